@@ -1,0 +1,1 @@
+"""Image to vector and plant mask."""

@@ -1,0 +1,1 @@
+"""The public API: keys, catalogue, images and jobs."""

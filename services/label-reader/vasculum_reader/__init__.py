@@ -1,0 +1,1 @@
+"""Sheet to text to Darwin Core record."""

@@ -1,0 +1,1 @@
+"""The vector index and what is computed from it."""

@@ -1,0 +1,1 @@
+"""Vasculum: herbarium sheets in, Darwin Core records and similar sheets out."""

@@ -1,0 +1,54 @@
+"""Failures whose message is meant for the user. The HTTP edge and the command line both show them as they are."""
+
+
+class VasculumError(Exception):
+    status = 500
+    title = "Internal error"
+
+
+class Unauthorized(VasculumError):
+    status = 401
+    title = "Key missing or not valid"
+
+
+class Forbidden(VasculumError):
+    status = 403
+    title = "Not allowed"
+
+
+class NotFound(VasculumError):
+    status = 404
+    title = "Not found"
+
+
+class Conflict(VasculumError):
+    status = 409
+    title = "Conflict"
+
+
+class TooLarge(VasculumError):
+    status = 413
+    title = "Too large"
+
+
+class UnsupportedMedia(VasculumError):
+    status = 415
+    title = "Unsupported file type"
+
+
+class BadInput(VasculumError):
+    status = 422
+    title = "Bad input"
+
+
+class Unavailable(VasculumError):
+    """Passing: the same request may succeed later."""
+
+    status = 503
+    title = "Temporarily unavailable"
+
+
+def error_for(status: int, detail: str) -> VasculumError:
+    """The error that a service raised, rebuilt from its reply."""
+    kinds = {kind.status: kind for kind in VasculumError.__subclasses__()}
+    return kinds.get(status, BadInput if status < 500 else VasculumError)(detail)

@@ -1,0 +1,138 @@
+"""Opens an image by its content and decodes it upright, in sRGB, at no more than the resolution asked for."""
+
+import io
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pillow_heif
+import pyvips
+from numpy.typing import NDArray
+from PIL import Image
+
+from vasculum.errors import BadInput, TooLarge, UnsupportedMedia
+
+Pixels: TypeAlias = NDArray[np.uint8]
+ImageSource: TypeAlias = bytes | Path
+
+_SIGNATURES = {
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/png": rb"\x89PNG",
+    "image/tiff": rb"II[*+]\x00|MM\x00[*+]",
+    "image/webp": rb"RIFF.{4}WEBP",
+    "image/jp2": rb"\x00\x00\x00\x0cjP  |\xff\x4f\xff\x51",
+    "image/heic": rb".{4}ftyp(?:hei[cxms]|hev[cx]|m[is]f1)",
+}
+_PILLOW_TYPES = {"image/jp2", "image/heic"}  # libvips' wheels lack these two codecs
+
+pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = None  # `open_image` enforces the configured limit
+pyvips.cache_set_max(0)  # every image is new; the cache would only keep files open
+
+
+@dataclass(frozen=True)
+class SourceImage:
+    """An image whose header has been checked. Width and height are those after EXIF rotation."""
+
+    source: ImageSource
+    media_type: str
+    width: int
+    height: int
+
+    def pixels(self, longest: int | None = None) -> Pixels:
+        """Height x width x RGB, shrunk until the longer side is at most `longest`."""
+        with _decoding():
+            return np.asarray(self._decode(longest).numpy())
+
+    def jpeg(self, longest: int | None = None, quality: int = 85) -> bytes:
+        with _decoding():
+            return bytes(self._decode(longest).jpegsave_buffer(Q=quality, keep="none"))
+
+    def _decode(self, longest: int | None) -> Any:
+        full = max(self.width, self.height)
+        longest = min(longest or full, full)
+        fit = {"width": longest, "height": longest, "size": "down"}
+        halvings = int(math.log2(full / longest))
+        if self.media_type in _PILLOW_TYPES:
+            image = _decode_with_pillow(self.source, halvings).thumbnail_image(**fit)
+        elif self.media_type == "image/jpeg":  # libvips' own thumbnail would decode twice the size needed
+            image = _load(self.source, shrink=2 ** min(halvings, 3)).thumbnail_image(**fit)
+        elif isinstance(self.source, Path):
+            image = pyvips.Image.thumbnail_source(_stream(self.source), fail_on="error", **fit)
+        else:
+            image = pyvips.Image.thumbnail_buffer(self.source, option_string="fail_on=error", **fit)
+        return _to_srgb(image)
+
+
+def open_image(source: ImageSource, max_pixels: int) -> SourceImage:
+    """Reads only the header, so that an oversized image is refused before memory is spent."""
+    media_type = _media_type(source)
+    with _decoding():
+        if media_type in _PILLOW_TYPES:
+            with _open_with_pillow(source) as header:
+                width, height = header.size
+        else:
+            upright = _load(source).autorot()
+            width, height = upright.width, upright.height
+    if width * height > max_pixels:
+        raise TooLarge(f"The image has {width}x{height} pixels; the limit is {max_pixels / 1e6:g} megapixels.")
+    return SourceImage(source, media_type, width, height)
+
+
+def _media_type(source: ImageSource) -> str:
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+        start = file.read(16)
+    if not start:
+        raise BadInput("The file is empty.")
+    for media_type, signature in _SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            return media_type
+    raise UnsupportedMedia("The file is not a JPEG, PNG, TIFF, JPEG 2000, WebP or HEIC image.")
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except (pyvips.Error, OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise BadInput("The image is truncated or damaged and cannot be decoded.") from error
+
+
+def _stream(source: ImageSource) -> Any:
+    # A Source, because libvips reads "[...]" in a plain file name as options.
+    if isinstance(source, Path):
+        return pyvips.Source.new_from_file(str(source))
+    return pyvips.Source.new_from_memory(source)
+
+
+def _load(source: ImageSource, **options: int) -> Any:
+    return pyvips.Image.new_from_source(_stream(source), "", access="sequential", fail_on="error", **options)
+
+
+def _open_with_pillow(source: ImageSource) -> Image.Image:
+    return Image.open(source if isinstance(source, Path) else io.BytesIO(source))
+
+
+def _decode_with_pillow(source: ImageSource, halvings: int) -> Any:
+    with _open_with_pillow(source) as opened:
+        if opened.format == "JPEG2000":
+            opened.reduce = min(halvings, 3)  # type: ignore[method-assign, assignment]
+        opened.load()
+        plain = opened.convert("RGBA") if opened.mode in ("P", "PA") else opened
+        interpretation = {"I;16": "grey16", "L": "b-w", "LA": "b-w", "CMYK": "cmyk"}.get(plain.mode, "srgb")
+        image = pyvips.Image.new_from_array(np.asarray(plain), interpretation=interpretation)
+        if profile := opened.info.get("icc_profile"):
+            image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
+        return image
+
+
+def _to_srgb(image: Any) -> Any:
+    if image.get_typeof("icc-profile-data"):
+        image = image.icc_transform("srgb", embedded=True, depth=8)
+    image = image.colourspace("srgb")
+    return (image.flatten(background=255) if image.hasalpha() else image)[:3].cast("uchar")

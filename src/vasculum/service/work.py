@@ -1,0 +1,44 @@
+"""Heavy work behind a route: the image in a request's body, and the threads that process it."""
+
+import asyncio
+import contextvars
+import tempfile
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated, Any, ParamSpec, TypeVar
+
+from fastapi import Depends, Request
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def binary_body(media_type: str = "application/octet-stream") -> dict[str, Any]:
+    """`openapi_extra` for a route that reads its body itself."""
+    content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+async def _body_on_disk(request: Request) -> AsyncIterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="vasculum-") as folder:
+        path = Path(folder, "body")
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        yield path
+
+
+BodyFile = Annotated[Path, Depends(_body_on_disk)]
+"""The request's body as a temporary file: a queue of archival scans would not fit in memory."""
+
+
+class Workers:
+    """A fixed number of threads, which bounds how many decoded images are in memory."""
+
+    def __init__(self, count: int) -> None:
+        self._pool = ThreadPoolExecutor(count)
+
+    async def run(self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        context = contextvars.copy_context()
+        return await asyncio.wrap_future(self._pool.submit(lambda: context.run(work, *args, **kwargs)))

@@ -1,0 +1,3 @@
+from vasculum_cli.main import main
+
+main()
