@@ -56,16 +56,16 @@ class SourceImage:
     def _decode(self, longest: int | None) -> Any:
         full = max(self.width, self.height)
         longest = min(longest or full, full)
-        fit = {"width": longest, "height": longest, "size": "down"}
+        fit = {"height": longest, "size": "down"}
         halvings = int(math.log2(full / longest))
         if self.media_type in _PILLOW_TYPES:
-            image = _decode_with_pillow(self.source, halvings).thumbnail_image(**fit)
+            image = _decode_with_pillow(self.source, halvings).thumbnail_image(longest, **fit)
         elif self.media_type == "image/jpeg":  # libvips' own thumbnail would decode twice the size needed
-            image = _load(self.source, shrink=2 ** min(halvings, 3)).thumbnail_image(**fit)
+            image = _load(self.source, shrink=2 ** min(halvings, 3)).thumbnail_image(longest, **fit)
         elif isinstance(self.source, Path):
-            image = pyvips.Image.thumbnail_source(_stream(self.source), fail_on="error", **fit)
+            image = pyvips.Image.thumbnail_source(_stream(self.source), longest, fail_on="error", **fit)
         else:
-            image = pyvips.Image.thumbnail_buffer(self.source, option_string="fail_on=error", **fit)
+            image = pyvips.Image.thumbnail_buffer(self.source, longest, option_string="fail_on=error", **fit)
         return _to_srgb(image)
 
 
