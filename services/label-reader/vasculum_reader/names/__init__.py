@@ -1,0 +1,1 @@
+"""Plant names: how they are written, and the checklist that knows them."""
