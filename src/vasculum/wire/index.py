@@ -1,0 +1,43 @@
+"""What the gateway and the search service say to each other about the index."""
+
+from pydantic import BaseModel, Field
+
+from vasculum.darwin_core import Record
+
+
+class SpecimenRef(BaseModel, frozen=True):
+    collection: str
+    id: str
+
+
+class Point(SpecimenRef, frozen=True):
+    record: Record = {}
+    protected: bool = False
+
+
+class Points(BaseModel):
+    """Context of the vectors to store, one point a row."""
+
+    points: list[Point]
+
+
+class SpecimenRefs(BaseModel):
+    specimens: list[SpecimenRef]
+    next: str | None = None
+
+
+class Query(BaseModel):
+    """Context of the vector to search with."""
+
+    collections: list[str]
+    limit: int = Field(10, ge=1)
+    offset: int = Field(0, ge=0)
+    exclude: SpecimenRef | None = None
+
+
+class Neighbour(SpecimenRef, frozen=True):
+    score: float
+
+
+class Neighbours(BaseModel):
+    hits: list[Neighbour]
