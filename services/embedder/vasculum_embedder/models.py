@@ -1,0 +1,128 @@
+"""Finds an encoder by name, fetches its weights and prepares its graph."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import onnx
+from pydantic import ValidationError
+
+from vasculum.errors import BadInput, NotFound, Unavailable
+from vasculum.settings import Settings
+from vasculum_embedder.description import BUILT_IN, HubWeights, Preprocessing
+from vasculum_embedder.graphs.builder import Checkpoint
+from vasculum_embedder.graphs.dinov2 import dinov2_graph
+from vasculum_embedder.graphs.resnet import resnet_graph
+from vasculum_embedder.settings import EmbedderSettings
+
+PREPROCESSING_FILE = "preprocessing.json"
+_WEIGHTS_FILE = "model.safetensors"
+_GRAPHS = {"resnet": resnet_graph, "dinov2": dinov2_graph}
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    weights: HubWeights | Path
+    preprocessing: Preprocessing
+    architecture: str
+    channels: int
+    weights_id: str
+
+    @property
+    def space(self) -> str:
+        """Equal wherever the same weights see an image in the same way."""
+        identity = json.dumps([self.weights_id, self.preprocessing.model_dump()], sort_keys=True)
+        return f"{self.architecture}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+
+    @property
+    def dimension(self) -> int:
+        return self.channels
+
+    def folder(self) -> Path:
+        """Where config.json and the weights lie, after downloading them if need be."""
+        return (
+            self.weights if isinstance(self.weights, Path) else download(self.weights.repository, self.weights.revision)
+        )
+
+    def graph(self) -> onnx.ModelProto:
+        build: Callable[[Checkpoint, int, int], onnx.ModelProto] = _GRAPHS[self.architecture]
+        return build(Checkpoint.read(self.folder()), self.preprocessing.width, self.preprocessing.height)
+
+
+def served_names(settings: EmbedderSettings) -> list[str]:
+    """All that a caller over HTTP may ask for."""
+    folders = sorted(weights.parent.name for weights in settings.encoder_dir.glob(f"[!.]*/{_WEIGHTS_FILE}"))
+    return list(dict.fromkeys([settings.encoder, *BUILT_IN, *folders]))
+
+
+def find_model(name: str, settings: EmbedderSettings) -> Model:
+    """`name` is a built-in encoder, a folder under `encoder_dir`, the path of a folder, or a hub repository."""
+    if name in BUILT_IN:
+        weights, preprocessing = BUILT_IN[name]
+        return Model(name, weights, preprocessing, weights.architecture, weights.channels, weights.revision)
+    for folder in (settings.encoder_dir / name, Path(name)):
+        if folder.is_dir():
+            return _read_folder(name, folder)
+    owner, _, repository = name.partition("/")
+    if owner[:1].isalnum() and repository and "/" not in repository and not Path(owner).exists():
+        return _read_folder(name, download(name))
+    raise NotFound(f"{name} is not a model folder, nor one of {', '.join(BUILT_IN)}.")
+
+
+def _read_folder(name: str, folder: Path) -> Model:
+    described = folder / PREPROCESSING_FILE
+    try:
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        preprocessing = Preprocessing.model_validate_json(described.read_bytes() if described.exists() else "{}")
+        with (folder / _WEIGHTS_FILE).open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except FileNotFoundError as error:
+        raise BadInput(f"{name} is not a model folder: it lacks {Path(error.filename).name}.") from error
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise BadInput(f"{PREPROCESSING_FILE} of {name} is not valid: {faults}") from error
+    except ValueError as error:
+        raise BadInput(f"config.json of {name} is not JSON: {error}") from error
+    architecture = config.get("model_type")
+    if architecture not in _GRAPHS:
+        raise BadInput(f"{name} holds a model of type {architecture}; an encoder must be a ResNet or a DINOv2.")
+    channels = config["hidden_sizes"][-1] if architecture == "resnet" else config["hidden_size"]
+    return Model(name, folder, preprocessing, architecture, channels, digest)
+
+
+def download(repository: str, revision: str = "main") -> Path:
+    """Into the hub's own cache. What is there already is used without a request."""
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    for name in ("config.json", _WEIGHTS_FILE):
+        cached = try_to_load_from_cache(repository, name, revision=revision)
+        try:
+            file = cached if isinstance(cached, str) else hf_hub_download(repository, name, revision=revision)
+        except Exception as error:  # the hub's client passes on those of several HTTP libraries
+            cause = str(error).partition("\n")[0]
+            raise Unavailable(f"Cannot download {name} of {repository} from the model hub: {cause}") from error
+    return Path(file).parent
+
+
+def prepared(name: str, build: Callable[[], onnx.ModelProto], settings: Settings) -> Path:
+    """The graph's file under `model_dir`, built if it is not there. It appears whole or not at all."""
+    path = settings.model_dir / f"{name}.onnx"
+    if not path.exists():
+        graph = build()
+        settings.model_dir.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=settings.model_dir) as scratch:
+            onnx.save(graph, draft := Path(scratch, path.name))
+            draft.replace(path)
+    return path
+
+
+def fetch_default(settings: Settings | None = None) -> None:
+    """Readies the configured encoder, so that the service starts without a network."""
+    own = EmbedderSettings(**dict(settings or {}))
+    model = find_model(own.encoder, own)
+    prepared(model.space, model.graph, own)
