@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from vasculum.darwin_core import Record
+from vasculum.filters import Filters
 
 
 class SpecimenRef(BaseModel, frozen=True):
@@ -26,6 +27,10 @@ class SpecimenRefs(BaseModel):
     next: str | None = None
 
 
+class Count(BaseModel):
+    count: int
+
+
 class Query(BaseModel):
     """Context of the vector to search with."""
 
@@ -33,6 +38,8 @@ class Query(BaseModel):
     limit: int = Field(10, ge=1)
     offset: int = Field(0, ge=0)
     exclude: SpecimenRef | None = None
+    filters: Filters = Filters()
+    sees_protected: bool = Field(False, description="If not, no protected specimen passes a date or distance filter.")
 
 
 class Neighbour(SpecimenRef, frozen=True):

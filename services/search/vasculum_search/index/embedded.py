@@ -1,0 +1,208 @@
+"""Qdrant Edge in a folder: the store that needs no server.
+
+Edge builds its search graph in one call that holds the GIL. So the graph is built in a copy of the shard by another
+process, while the original goes on serving. The copy then catches up with what was written meanwhile and takes over.
+"""
+
+import json
+import logging
+import multiprocessing
+import os
+import shutil
+import threading
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+import filelock
+
+from vasculum.errors import Conflict
+from vasculum_search.index import shard
+from vasculum_search.index.shard import Shard
+from vasculum_search.index.store import Condition, Index, Payload, Rows, Scored, Stored, index_name
+
+_BATCH = 256  # points written between two chances for a search to run
+_POINTER = "current.json"
+_log = logging.getLogger(__name__)
+
+
+class EmbeddedIndex:
+    def __init__(self, folder: Path, build_threshold: int) -> None:
+        pointer = json.loads((folder / _POINTER).read_text(encoding="utf-8"))
+        self.dimension: int = pointer["dimension"]
+        self._folder = folder
+        self._build_threshold = build_threshold
+        for unfinished in folder.iterdir():
+            if unfinished.is_dir() and unfinished.name != pointer["shard"]:
+                shutil.rmtree(unfinished, ignore_errors=True)
+        self._shard = Shard(folder / pointer["shard"])
+        self._writing = threading.Lock()
+        self._in_use = threading.Lock()
+        self._written_since_copy: set[str] | None = None
+        self._closing = threading.Event()
+        self._builder = threading.Thread(target=self._build_when_due, daemon=True)
+        self._builder.start()
+
+    def upsert(self, ids: Sequence[str], rows: Rows, payloads: Sequence[Payload]) -> None:
+        with self._writing:
+            self._note(ids)
+            for start in range(0, len(ids), _BATCH):
+                part = slice(start, start + _BATCH)
+                self._shard.upsert(ids[part], rows[part].tolist(), payloads[part])
+            self._shard.flush()
+
+    def delete(self, ids: Sequence[str]) -> None:
+        with self._writing:
+            self._note(ids)
+            self._shard.delete(ids)
+            self._shard.flush()
+
+    def count(self, where: Sequence[Condition]) -> int:
+        with self._in_use:
+            return self._shard.count(where)
+
+    def unindexed(self) -> int:
+        with self._in_use:
+            return self._shard.unindexed()
+
+    def fetch(self, ids: Sequence[str]) -> list[Stored]:
+        with self._in_use:
+            return self._shard.fetch(ids)
+
+    def scroll(
+        self, where: Sequence[Condition], start: str | None, limit: int, with_vectors: bool = False
+    ) -> tuple[list[Stored], str | None]:
+        with self._in_use:
+            return self._shard.scroll(where, start, limit, with_vectors)
+
+    def nearest(self, vector: Rows, where: Sequence[Condition], limit: int) -> list[Scored]:
+        with self._in_use:
+            return self._shard.nearest(vector, where, limit)
+
+    def close(self) -> None:
+        self._closing.set()
+        self._builder.join()
+        with self._writing, self._in_use:
+            self._shard.close()
+
+    def _note(self, ids: Sequence[str]) -> None:
+        if self._written_since_copy is not None:
+            self._written_since_copy.update(ids)
+
+    def _build_when_due(self) -> None:
+        before = -1
+        while not self._closing.wait(1):
+            waiting = self.unindexed()
+            # A bulk load is left to finish: one build at its end costs far less than many on the way.
+            if waiting >= self._build_threshold and waiting - before < _BATCH and not self._writing.locked():
+                try:
+                    self._build()
+                except Exception:
+                    _log.exception("The search graph could not be built. Searches stay exact, but slower.")
+                    self._closing.wait(300)
+            before = waiting
+
+    def _build(self) -> None:
+        copy = self._folder / _new_name()
+        spare = copy
+        try:
+            with self._writing:
+                shutil.copytree(self._shard.folder, copy)
+                self._written_since_copy = set()
+            if self._build_in_child(copy):
+                spare = self._hand_over(Shard(copy))
+        finally:
+            self._written_since_copy = None
+            shutil.rmtree(spare, ignore_errors=True)
+
+    def _build_in_child(self, copy: Path) -> bool:
+        child = multiprocessing.get_context("spawn").Process(target=shard.build_graph, args=(copy,), daemon=True)
+        child.start()
+        while child.is_alive():
+            if self._closing.wait(0.1):
+                child.kill()
+                child.join()
+                return False
+        if child.exitcode:
+            raise RuntimeError(f"The process that builds the graph ended with code {child.exitcode}.")
+        return True
+
+    def _hand_over(self, built: Shard) -> Path:
+        """Returns the folder that is no longer needed."""
+        with self._writing:
+            written = sorted(self._written_since_copy or ())
+            for start in range(0, len(written), _BATCH):
+                ids = written[start : start + _BATCH]
+                kept = self._shard.fetch(ids)
+                built.delete(ids)
+                built.upsert([p.id for p in kept], [p.vector or [] for p in kept], [p.payload for p in kept])
+            built.flush()
+            _point_to(built.folder, self.dimension)
+            with self._in_use:
+                old, self._shard = self._shard, built
+        old.close()
+        return old.folder
+
+
+class EmbeddedStore:
+    def __init__(self, folder: Path, build_threshold: int) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        # Edge refuses a second process too, but its attempt can break the first one's writes.
+        self._ownership = filelock.FileLock(folder / "owner.lock", thread_local=False)
+        try:
+            self._ownership.acquire(timeout=2)
+        except filelock.Timeout as error:
+            raise Conflict(f"Another search service is using {folder}. Several need a Qdrant server.") from error
+        self._folder = folder
+        self._build_threshold = build_threshold
+        self._changing = threading.Lock()
+        self._indexes = {
+            pointer.parent.name: EmbeddedIndex(pointer.parent, build_threshold)
+            for pointer in folder.glob(f"*/{_POINTER}")
+        }
+
+    def find(self, space: str) -> Index | None:
+        return self._indexes.get(index_name(space))
+
+    def find_or_create(self, space: str, dimension: int) -> Index:
+        name = index_name(space)
+        with self._changing:
+            if name not in self._indexes:
+                first = self._folder / name / _new_name()
+                shard.create(first, dimension)
+                _point_to(first, dimension)
+                self._indexes[name] = EmbeddedIndex(first.parent, self._build_threshold)
+            return self._indexes[name]
+
+    def indexes(self) -> list[Index]:
+        return list(self._indexes.values())
+
+    def drop(self, space: str) -> None:
+        name = index_name(space)
+        with self._changing:
+            if index := self._indexes.pop(name, None):
+                index.close()
+                (self._folder / name / _POINTER).unlink()
+                shutil.rmtree(self._folder / name, ignore_errors=True)
+
+    def check(self) -> None:
+        """An open folder has nothing that could be out of reach."""
+
+    def close(self) -> None:
+        for index in self._indexes.values():
+            index.close()
+        self._ownership.release()
+
+
+def _new_name() -> str:
+    return uuid.uuid4().hex[:8]
+
+
+def _point_to(shard_folder: Path, dimension: int) -> None:
+    """One rename, so that a crash leaves either the old shard or the new one in charge."""
+    draft = shard_folder.with_name(f"{_POINTER}.draft")
+    with draft.open("w", encoding="utf-8") as file:
+        json.dump({"shard": shard_folder.name, "dimension": dimension}, file)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(shard_folder.with_name(_POINTER))
