@@ -1,0 +1,136 @@
+"""The answers to a curator's questions, as the gateway gives them and the client returns them."""
+
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, Field
+
+from vasculum.darwin_core import Record
+from vasculum.facts import Rank
+
+Order: TypeAlias = Literal["similarity", "date", "place", "collector"]
+Method: TypeAlias = Literal["linear", "neighbours"]
+
+
+class Sheet(BaseModel):
+    collection: str
+    id: str
+    record: Record = {}
+
+
+class Hit(Sheet):
+    score: float = Field(description="Cosine similarity of the two images, at most 1.")
+
+
+class Hits(BaseModel):
+    hits: list[Hit]
+    next_offset: int | None = Field(None, description="The `offset` of the next page, if there is one.")
+
+
+class Candidate(BaseModel):
+    name: str
+    probability: float
+    support: list[Hit] = Field([], description="The most similar sheets of this name, types first.")
+
+
+class Disagreement(BaseModel):
+    rank: Rank
+    label: str
+    image: str
+    probability: float = Field(description="Of the name that the image suggests.")
+
+
+class Identification(BaseModel):
+    unknown: bool = Field(description="Nothing determined is close enough to name the plant; the ranks are empty.")
+    reason: str | None = None
+    family: list[Candidate] = []
+    genus: list[Candidate] = []
+    species: list[Candidate] = []
+    disagreement: Disagreement | None = Field(None, description="The highest rank at which label and image differ.")
+
+
+class Analysis(BaseModel):
+    """Work over a whole collection. With status 202 there is no result yet: follow `job` and ask again."""
+
+    computed_at: datetime | None = None
+    job: str | None = Field(None, description="The job that is computing a newer result.")
+
+
+class Mislabel(Sheet):
+    label: str
+    suggested: str
+    probability: float = Field(description="Of the suggested name, by a model that never saw this sheet.")
+    label_probability: float
+    evidence: list[Hit] = Field([], description="The most similar sheets that bear the suggested name.")
+    dismissed: bool = False
+
+
+class Mislabels(Analysis):
+    rank: Rank = "species"
+    judged: int = 0
+    too_few: dict[str, int] = Field({}, description="Taxa with too few sheets to judge, and their counts.")
+    total: int = 0
+    mislabels: list[Mislabel] = []
+
+
+class DuplicateGroup(BaseModel):
+    key: str = Field(description="Names the group when it is dismissed.")
+    kind: Literal["image", "gathering"]
+    specimens: list[Sheet]
+    conflicts: list[str] = Field([], description="The determinations, where they contradict each other.")
+    dismissed: bool = False
+
+
+class Duplicates(Analysis):
+    total: int = 0
+    duplicates: list[DuplicateGroup] = []
+
+
+class Suggestion(BaseModel):
+    """Values for terms that the sheet lacks. To accept them, send them as a correction."""
+
+    basis: Literal["image", "gathering", "neighbouring numbers"]
+    sources: list[Sheet]
+    values: Record
+
+
+class Suggestions(BaseModel):
+    suggestions: list[Suggestion]
+
+
+class Column(BaseModel):
+    names: list[str] = []
+    codes: list[int] = Field([], description="For each point an index into `names`, or -1.")
+
+
+class CollectionMap(Analysis):
+    """Parallel arrays, one entry a specimen. Coordinates lie between 0 and 1."""
+
+    ids: list[str] = []
+    x: list[float] = []
+    y: list[float] = []
+    cluster: list[int] = []
+    year: list[int | None] = []
+    family: Column = Column()
+    genus: Column = Column()
+    species: Column = Column()
+    country: Column = Column()
+
+
+class Placement(BaseModel):
+    x: float
+    y: float
+    cluster: int
+
+
+class NamedIndex(BaseModel):
+    name: str
+    model: str
+    space: str
+    default: bool = Field(description="Searched when a request names no index.")
+    ready: bool
+    job: str | None = None
+
+
+class NamedIndexes(BaseModel):
+    indexes: list[NamedIndex]
