@@ -13,7 +13,7 @@ import numpy as np
 import pillow_heif
 import pyvips
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from vasculum.errors import BadInput, TooLarge, UnsupportedMedia
 
@@ -48,6 +48,15 @@ class SourceImage:
         """Height x width x RGB, shrunk until the longer side is at most `longest`."""
         with _decoding():
             return np.asarray(self._decode(longest).numpy())
+
+    def grey(self, longest: int | None = None) -> Pixels:
+        """Height x width brightness. Several times faster than `pixels` for a JPEG, which stores it as such."""
+        with _decoding():
+            if self.media_type == "image/jpeg":
+                with _open_with_pillow(self.source) as opened:
+                    if opened.mode in ("L", "RGB") and not (longest and max(opened.size) > 8 * longest):
+                        return _jpeg_brightness(opened, longest)
+            return np.asarray(self._decode(longest).colourspace("b-w").numpy())
 
     def jpeg(self, longest: int | None = None, quality: int = 85) -> bytes:
         with _decoding():
@@ -129,6 +138,13 @@ def _decode_with_pillow(source: ImageSource, halvings: int) -> Any:
         if profile := opened.info.get("icc_profile"):
             image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
         return image
+
+
+def _jpeg_brightness(opened: Image.Image, longest: int | None) -> Pixels:
+    shrink = max(1.0, max(opened.size) / (longest or math.inf))
+    size = (max(1, round(opened.width / shrink)), max(1, round(opened.height / shrink)))
+    opened.draft("L", size)
+    return np.asarray(ImageOps.exif_transpose(opened.resize(size, Image.Resampling.BOX)))
 
 
 def _to_srgb(image: Any) -> Any:

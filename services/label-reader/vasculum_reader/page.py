@@ -17,7 +17,10 @@ class Line:
     offsets: Sequence[float] = ()
     """Where each character's centre lies along the line, from 0 to 1 in reading direction."""
     likelihoods: Callable[[int, int, Sequence[str]], Sequence[float]] | None = None
-    """For `text[start:end]`, the recogniser's log probability that the ink there spells each candidate."""
+    """For `text[start:end]`, the recogniser's log probability that the ink there spells each candidate.
+
+    Letter case, accents, spaces, full stops and underscores do not count.
+    """
 
 
 @dataclass(frozen=True)

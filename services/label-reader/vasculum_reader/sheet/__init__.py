@@ -1,0 +1,1 @@
+"""Pixels to a `Page`: where the labels are, which way up, and what is written on them."""

@@ -1,0 +1,75 @@
+"""Finds runs of text: a look at the whole image, then a closer one wherever the text is small."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from vasculum.runners import Runner, Tensor
+from vasculum_reader.sheet.geometry import Canvas, Rect, Strip
+
+_GLANCE_PIXELS = 300_000  # enough for a single label
+_SURVEY_PIXELS = 700_000  # enough to notice every label on a sheet
+_CLOSE_PIXELS = 2_600_000  # of the whole sheet, were all of it looked at closely
+_LEGIBLE = 17  # strips this many pixels high are found whole and apart
+_SHAPE_STEP = 64  # each new input shape costs the runtime several passes' time
+
+
+class Detector:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+
+    def find(self, canvas: Canvas) -> list[Strip]:
+        whole = canvas.bounds
+        scale = _scale_for(whole, _GLANCE_PIXELS)
+        strips = self._look(canvas, whole, scale)
+        if len(strips) >= 3 and np.quantile([strip.height for strip in strips], 0.25) * scale >= _LEGIBLE:
+            return strips
+        hints = self._look(canvas, whole, _scale_for(whole, _SURVEY_PIXELS), threshold=0.15, least_score=0.2)
+        scale = _scale_for(whole, _CLOSE_PIXELS)
+        areas = _areas([*strips, *hints], margin=24 / scale, within=whole)
+        return [strip for area in areas for strip in self._look(canvas, area, scale)]
+
+    def _look(
+        self, canvas: Canvas, area: Rect, scale: float, threshold: float = 0.3, least_score: float = 0.5
+    ) -> list[Strip]:
+        view = canvas.view(Strip.of(area), scale)
+        padded = np.pad(
+            view, [(0, -side % _SHAPE_STEP) for side in view.shape], constant_values=np.median(view[::4, ::4])
+        )
+        text = self._runner.run(padded[None, None])[0][0, 0, : view.shape[0], : view.shape[1]]
+        return [
+            Strip(area.left + s.x / scale, area.top + s.y / scale, s.length / scale, s.height / scale, s.angle)
+            for s in _strips(text, threshold, least_score)
+        ]
+
+
+def _scale_for(area: Rect, pixels: int) -> float:
+    return min(math.sqrt(pixels / area.area), 4096 / max(area.width, area.height), 3)
+
+
+def _strips(text: Tensor, threshold: float, least_score: float) -> Iterator[Strip]:
+    """The network marks a shrunken core of each run, which is grown back by its area over its perimeter."""
+    cores = cv2.dilate((text > threshold).astype(np.uint8), np.ones((2, 2), np.uint8))
+    for outline in cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        (x, y), (length, height), angle = cv2.minAreaRect(outline)
+        left, top, wide, high = cv2.boundingRect(outline)
+        inside = cv2.fillPoly(np.zeros((high, wide), np.uint8), [outline], 1, offset=(-left, -top))
+        if min(length, height) < 2 or text[top : top + high, left : left + wide][inside > 0].mean() < least_score:
+            continue
+        growth = 1.6 * length * height / (length + height)
+        strip = Strip(x, y, length + growth, height + growth, angle).facing(0)
+        yield strip.facing(90) if strip.height > 1.5 * strip.length else strip
+
+
+def _areas(strips: Sequence[Strip], margin: float, within: Rect) -> list[Rect]:
+    """Rectangles that cover the strips with a margin, and do not overlap."""
+    areas: list[Rect] = []
+    for strip in strips:
+        area = strip.bounds.grown(margin, margin).common(within)
+        while touching := [other for other in areas if other.common(area).area]:
+            areas = [other for other in areas if other not in touching]
+            area = Rect.union([area, *touching])
+        areas.append(area)
+    return areas
