@@ -5,12 +5,13 @@ import re
 from vasculum.darwin_core import Record
 from vasculum.reading import Label, Reading, ReadingOptions
 from vasculum.settings import Settings
+from vasculum_reader.names.checklist import LatestChecklist
 from vasculum_reader.page import Page
 
 
 class Interpreter:
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.checklists = LatestChecklist(settings.data_dir)
 
     def interpret(self, page: Page, options: ReadingOptions) -> Reading:
         import pycountry

@@ -1,0 +1,114 @@
+"""Splits a botanical name into its parts."""
+
+import re
+from dataclasses import dataclass
+
+from vasculum.darwin_core import Record
+
+RANKS = {
+    **dict.fromkeys(("subsp", "ssp", "subspec", "subspecies", "sbsp"), "subsp."),
+    **dict.fromkeys(("var", "v", "variety", "varietas"), "var."),
+    **dict.fromkeys(("f", "fo", "fa", "fma", "form", "forma"), "f."),
+    "subvar": "subvar.",
+    "nothosubsp": "nothosubsp.",
+    "nothovar": "nothovar.",
+}
+_RANK_NAMES = {"subsp.": "subspecies", "var.": "variety", "f.": "form", "subvar.": "subvariety"}
+QUALIFIERS = {"cf": "cf.", "cfr": "cf.", "conf": "cf.", "aff": "aff.", "nr": "near", "near": "near", "prope": "near"}
+_NO_EPITHET = frozenset(("sp", "spp", "spec", "indet", "nov", "sect", "subg", "subgen"))
+_PARTICLES = frozenset("ex et in and de del der den van von du da la le auct hort sensu non emend fil".split())  # noqa: SIM905
+_PLAIN = re.compile(r"([A-Z][a-z]+) ([a-z]{6,})")
+_WORD = re.compile(r"[×?]|[^\s.×?(]+\.?|\([^\s.]*\.?|\.")
+_EPITHET = re.compile(r"[a-zà-ÿœ][a-zà-ÿœ0-9-]+")
+_CULTIVAR = re.compile(r"\s(?:cv\.?\s*['‘\"]?|['‘])([A-Z][^'’\"]{1,40})['’\"]?\s*$")
+
+
+@dataclass(frozen=True)
+class Name:
+    genus: str
+    epithet: str = ""
+    rank: str = ""
+    infra: str = ""
+    author: str = ""
+    """Of the lowest rank. An autonym keeps its species' author."""
+    qualifier: str = ""
+    hybrid: bool = False
+    cultivar: str = ""
+
+    @property
+    def species(self) -> str:
+        return f"{self.genus} {'×' * self.hybrid}{self.epithet}".strip()
+
+    @property
+    def canonical(self) -> str:
+        return " ".join(filter(None, (self.species, self.rank, self.infra)))
+
+    @property
+    def full(self) -> str:
+        parts = [self.species, self.rank, self.infra, f"'{self.cultivar}'" if self.cultivar else ""]
+        parts.insert(1 if self.infra == self.epithet else 3, self.author)
+        return " ".join(filter(None, parts))
+
+    def terms(self) -> Record:
+        lowest = "species" if self.epithet else "genus"
+        terms = {
+            "scientificName": self.full,
+            "genus": self.genus,
+            "specificEpithet": self.epithet,
+            "infraspecificEpithet": self.infra,
+            "cultivarEpithet": self.cultivar,
+            "taxonRank": _RANK_NAMES.get(self.rank, self.rank.rstrip(".")) if self.infra else lowest,
+            "scientificNameAuthorship": self.author,
+            "identificationQualifier": self.qualifier,
+        }
+        return {term: value for term, value in terms.items() if value}
+
+
+def parse_name(text: str) -> Name | None:
+    """A name in its usual case: the genus with a capital, epithets without."""
+    if plain := _PLAIN.fullmatch(text):
+        return Name(plain[1], plain[2])
+    cultivar = _CULTIVAR.search(text)
+    text = text[: cultivar.start()] if cultivar else text
+    words = list(_WORD.finditer(text))
+    genus = epithet = rank = infra = qualifier = doubt = ""
+    hybrid, author_start, author_end = False, len(text), len(text)
+    for match, following in zip(words, [*(word[0] for word in words[1:]), ""], strict=False):
+        word = match[0].strip(".,;:")
+        in_author = author_start < len(text)
+        if word == "?" or (word in QUALIFIERS and not in_author):
+            doubt = QUALIFIERS.get(word, "?")
+            author_end = min(author_end, match.start()) if in_author else author_end
+        elif word in ("×", "x") and not in_author:
+            if epithet:  # a formula: the specimen is neither parent
+                other = parse_name(text[match.end() :])
+                same_genus = other is None or genus.startswith(other.genus)
+                return Name(genus, qualifier=" ".join(text.split()[1:])) if same_genus else None
+            hybrid = bool(genus)
+        elif not genus:
+            if not (word[:1].isupper() and word.replace("-", "").isalnum()):
+                return None
+            genus, qualifier, doubt = word, f"{doubt} {word}" if doubt else "", ""
+        elif word in RANKS and epithet and _is_epithet(following.strip(".,;:")):
+            rank, infra = RANKS[word], ""
+            author_end = min(author_end, match.start()) if in_author else author_end
+        elif _is_epithet(word) and not infra and (rank or not in_author):
+            if doubt:
+                qualifier, doubt = " ".join(filter(None, (doubt, rank, word))), ""
+            if not epithet:
+                epithet = word
+            elif (infra := word) != epithet:
+                author_start = author_end = len(text)
+        elif word and word not in _NO_EPITHET and not in_author:
+            author_start = match.start()
+    author = " ".join(text[author_start:author_end].split()).strip(" ,;:!")
+    rank = rank if infra else ""
+    return (
+        Name(genus, epithet, rank, infra, author, qualifier or doubt, hybrid, cultivar[1] if cultivar else "")
+        if genus
+        else None
+    )
+
+
+def _is_epithet(word: str) -> bool:
+    return bool(_EPITHET.fullmatch(word)) and word not in _PARTICLES and word not in _NO_EPITHET and word not in RANKS

@@ -1,0 +1,105 @@
+"""Whole sheets: several labels, and the text that a recogniser would make of them."""
+
+import random
+from dataclasses import replace
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from vasculum.reading import LabelKind
+from vasculum_reader.synthetic.grammar import Marked
+from vasculum_reader.synthetic.labels import SyntheticLabel, collector_label, later_label
+from vasculum_reader.synthetic.material import Material
+from vasculum_reader.synthetic.specimen import Specimen
+from vasculum_reader.text.tags import Tag
+from vasculum_reader.text.tokens import REGION_BREAK
+from vasculum_reader.values.words import fold
+
+_ADDED: list[tuple[LabelKind, float]] = [
+    ("determination", 0.5),
+    ("determination", 0.15),
+    ("type", 0.08),
+    ("barcode", 0.7),
+    ("stamp", 0.6),
+    ("stamp", 0.3),
+    ("other", 0.45),
+    ("other", 0.2),
+    ("ruler", 0.35),
+    ("chart", 0.1),
+]
+_LOOK_ALIKES = dict(
+    pair.split(":", 1)
+    for pair in """a:oeu b:hl c:ec d:al e:cao f:tl g:yq h:bk i:l1r k:h l:1It m:nw n:umr o:a0e p:hf r:nv s:r5 t:lf u:nav
+    v:ur y:gj A:RH B:R8 C:G( D:O0 E:F G:C6 H:KM I:1l J:IY L:Z2 M:HN N:MW O:0D P:RF R:KP S:5J T:FI U:V V:UY 0:Oo6 1:lI/7
+    2:Z7 3:85 4:Y9 5:S3 6:bG 7:1T 8:B3 9:g4 .:,- ,:.; ::;. °:o0º ':’" (:CI ):1J /:1l -:.~ &:8e+""".split()  # noqa: SIM905
+)
+_PRINTED = frozenset((Tag.PROMPT, Tag.HEADING))
+
+
+class Row(NamedTuple):
+    marked: Marked
+    label: SyntheticLabel
+    opens_label: bool
+    after: str = "\n"
+
+
+def make_labels(material: Material, rng: random.Random) -> list[SyntheticLabel]:
+    """The labels of one sheet, in no set order."""
+    specimen = Specimen(material, rng)
+    labels = [collector_label(specimen) for _ in range(rng.choices((0, 1, 2), (3, 91, 6))[0])]
+    scale = 1 if not labels or rng.random() < 0.7 else 0.15
+    for kind, share in _ADDED:
+        if rng.random() < share * scale:
+            specimen.year = rng.randint(specimen.year, 2026)
+            specimen.name = specimen.name if rng.random() < 0.5 else specimen.any_name()
+            labels.insert(rng.randint(0, len(labels)), later_label(specimen, kind))
+    return labels or [later_label(specimen, "ruler")]
+
+
+def make_ocr_text(labels: list[SyntheticLabel], rng: random.Random) -> list[Row]:
+    """The rows as typed by a person, read label by label, or dumped by a recogniser that knows nothing of labels."""
+    source = rng.choices(("typed", "regions", "dump"), (15, 45, 40))[0]
+    rows: list[Row] = []
+    for label in labels:
+        printed = 0.0 if source == "typed" else rng.choice((0, 0, 0.005, 0.02, 0.05))
+        written = 0.0 if source == "typed" else rng.choice((printed, printed, printed, 0.07, 0.15, 0.28))
+        parts = label.marked.split("\n\t" if source == "dump" and rng.random() < 0.8 else "\n")
+        own = [Row(_misread(part, printed, written, rng), label, False) for part in parts]
+        own = [row for row in own if row.marked and (source == "typed" or rng.random() > 0.02)]
+        for n in range(len(own) - 1):
+            if rng.random() < {"typed": 0, "regions": 0.02, "dump": 0.07}[source]:
+                own[n], own[n + 1] = own[n + 1], own[n]
+            if source == "typed" and rng.random() < 0.2:
+                own[n] = own[n]._replace(after="\n\n")
+            elif source != "typed" and rng.random() < 0.06:
+                own[n] = own[n]._replace(after=REGION_BREAK if source == "regions" and rng.random() < 0.6 else " ")
+        if not own:
+            continue
+        apart = {"typed": "\n\n", "regions": REGION_BREAK, "dump": "\n"}[source]
+        own[0] = own[0]._replace(opens_label=True)
+        own[-1] = own[-1]._replace(after=apart if rng.random() < 0.85 else "\n")
+        strays = source != "typed" and label.kind in ("stamp", "other", "barcode") and rng.random() < 0.15
+        at = rng.randint(0, len(rows)) if strays else len(rows)
+        rows[at:at] = [row._replace(after="\n") for row in own] if strays else own
+    return rows
+
+
+def _misread(marked: Marked, printed: float, written: float, rng: random.Random) -> Marked:
+    if not written:
+        return replace(marked, text=marked.text.replace("\t", " ")) if rng.random() < 0.2 else marked
+    text: list[str] = []
+    tags = bytearray()
+    for character, tag in zip(marked.text, marked.tags, strict=True):
+        seen = character
+        if rng.random() < (printed if tag in _PRINTED else written):
+            luck = rng.random()
+            if character in " \t":
+                seen = "" if luck < 0.7 else "."
+            elif luck < 0.6:
+                seen = rng.choice(_LOOK_ALIKES.get(character) or fold(character) or " ")
+            elif luck < 0.72:
+                seen = rng.choice(ascii_lowercase) if character.isalpha() else character
+            else:
+                seen = rng.choice(("", "", "", character + " ", character + ".", character.swapcase()))
+        text.append(seen)
+        tags += bytes([tag]) * len(seen)
+    return Marked("".join(text), bytes(tags))

@@ -1,0 +1,1 @@
+"""Training of the label tagger and its confidence model."""

@@ -1,0 +1,1 @@
+"""Code that derives a value from the words that state it."""

@@ -1,0 +1,157 @@
+"""The names of countries, states, counties and towns: ISO 3166, CLDR, GeoNames, and the old names in places.ini."""
+
+import configparser
+import gzip
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+import pycountry
+from babel import Locale
+
+from vasculum_reader.values.words import fold, key
+
+TOWNS_FILE = Path(__file__).with_name("towns.tsv.gz")
+_LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl", "sv", "no", "da", "fi")
+_LONGEST_NAME = 6
+_CELL_DEGREES = 2
+
+UNIT_WORDS = frozenset(
+    """county co cty counties parish par borough census area district dist distr distrito dtto province prov provincia
+    provincie state estado est edo etat department dept depto dpto dep departamento departement municipality municipio
+    mun munic mpio kommune kommun herred hd amt fylke lan sogn socken sn kreis kr landkreis lkr bezirk canton kanton
+    region regione prefecture pref oblast comte commune comune gemeente gem shi gun""".split()  # noqa: SIM905
+)
+_LINKS = frozenset(("of", "the", "de", "del", "do", "da", "di", "du", "des", "d"))
+
+Level: TypeAlias = Literal["country", "state", "county", "town"]
+
+
+class Place(NamedTuple):
+    level: Level
+    name: str
+    country: str
+    """ISO 3166 code; empty for a land that is now several countries."""
+    state: str = ""
+
+
+class County(NamedTuple):
+    country: str
+    state: str
+    name: str
+    cells: str
+    towns: str
+
+
+def cell(latitude: float, longitude: float) -> int:
+    return int((latitude + 90) // _CELL_DEGREES) * 1000 + int((longitude + 180) // _CELL_DEGREES)
+
+
+def cell_corner(number: int) -> tuple[int, int]:
+    return number // 1000 * _CELL_DEGREES - 90, number % 1000 * _CELL_DEGREES - 180
+
+
+def bare(name: str) -> str:
+    """A unit's own name: Sevier of "Sevier Co.", Pará of "Estado do Pará"."""
+    parts = re.findall(r"[^\s.:,;]+[.:,;]*\s*", name)
+    kinds = [fold(part).strip(" .:,;()\n\t") for part in parts]
+    start, end = 0, len(parts)
+    while start < end - 1 and (kinds[start] in UNIT_WORDS or (start and kinds[start] in _LINKS)):
+        start += 1
+    while start < end - 1 and kinds[end - 1] in UNIT_WORDS:
+        end -= 1
+    return "".join(parts[start:end]).strip(" .:,;-()")
+
+
+class Gazetteer:
+    def __init__(self) -> None:
+        self.places: dict[str, list[Place]] = defaultdict(list)
+        self.country_names: dict[str, str] = {}
+        self.state_codes: dict[str, list[Place]] = defaultdict(list)
+        table = gzip.decompress(TOWNS_FILE.read_bytes()).decode()
+        self.counties = [County(*row.split("\t")) for row in table.splitlines()]
+        self._add_countries()
+        self._add_old_names()
+        self._add_subdivisions()
+        self.places = dict(self.places)
+        self._cells: dict[str, set[str]] = defaultdict(set)
+        self._towns: dict[str, str] = {}
+        towns = re.sub(r"[^\w|\n]+", " ", fold("\n".join(county.towns for county in self.counties)))
+        for county, names in zip(self.counties, towns.split("\n"), strict=True):
+            self._cells[county.country].update(county.cells.split("|"))
+            for name in names.split("|"):
+                self._towns[name] = self._towns.get(name, "") + f"{county.country} "
+
+    def named(self, name: str) -> list[Place]:
+        """Every place with this key, the largest first."""
+        countries = dict.fromkeys(self._towns.get(name, "").split())
+        return [*self.places.get(name, ()), *(Place("town", name, country) for country in countries)]
+
+    def scan(self, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+        """The longest names among folded words, left to right: start, end and key."""
+        start = 0
+        while start < len(words):
+            name, longest = "", None
+            for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
+                name = f"{name} {words[end - 1]}" if name else words[end - 1]
+                if len(name) > 1 and (name in self.places or name in self._towns):
+                    longest = (start, end, name)
+            if longest:
+                yield longest
+            start = longest[1] if longest else start + 1
+
+    def is_near(self, country: str, latitude: float, longitude: float) -> bool:
+        """Whether a town of the country lies within some hundreds of kilometres; further where towns are few."""
+        reach = 2 if abs(latitude) < 55 else 8
+        steps = [step * _CELL_DEGREES for step in range(-reach, reach + 1)]
+        around = (cell(latitude + north, (longitude + east + 180) % 360 - 180) for north in steps for east in steps)
+        return not self._cells.get(country, set()).isdisjoint(map(str, around))
+
+    def _add(self, spelling: str, place: Place) -> None:
+        known = self.places[key(spelling)]
+        if not any((p.level, p.country, p.state) == (place.level, place.country, place.state) for p in known):
+            known.append(place)
+
+    def _add_countries(self) -> None:
+        translations = [Locale(language).territories for language in _LANGUAGES]
+        for country in pycountry.countries:
+            code = country.alpha_2
+            name = self.country_names[code] = re.sub(r" \(.*| SAR .*", "", translations[0][code]).replace("&", "and")
+            spellings = {name, country.name, getattr(country, "official_name", name)}
+            for spelling in spellings | {names.get(code, name) for names in translations}:
+                self._add(spelling, Place("country", name, code))
+
+    def _add_old_names(self) -> None:
+        lists = configparser.ConfigParser(delimiters="=", interpolation=None)
+        lists.read(Path(__file__).with_name("places.ini"), encoding="utf-8")
+        for code, names in lists["countries"].items():
+            for name in names.split("|"):
+                self._add(name, Place("country", self.country_names[code.upper()], code.upper()))
+        for name in lists["former"]["names"].split("|"):
+            self.places[key(name)] = [Place("country", name.strip(), "")]
+        for code, entries in lists["states"].items():
+            for entry in entries.split("|"):
+                spellings = re.split("[:,]", entry)
+                for spelling in spellings:
+                    self._add(spelling, Place("state", spellings[0].strip(), code.upper()))
+
+    def _add_subdivisions(self) -> None:
+        for unit in pycountry.subdivisions:
+            name = re.sub(r" \[.*| \(.*|, .*", "", unit.name)
+            place = Place("county" if unit.parent_code else "state", name, unit.country_code)
+            self._add(bare(name), place)
+            if unit.country_code in ("US", "CA", "AU", "BR"):  # where labels use the postal codes
+                self.state_codes[unit.code[3:]].append(place)
+        for country, state in dict.fromkeys(county[:2] for county in self.counties if county.state):
+            self._add(bare(state), Place("state", bare(state), country))
+        for county in self.counties:
+            if name := bare(county.name):
+                self._add(name, Place("county", name, county.country, county.state))
+
+
+@cache
+def gazetteer() -> Gazetteer:
+    return Gazetteer()
