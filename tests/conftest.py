@@ -1,8 +1,11 @@
 import os
+import uuid
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.stack import Stack
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -25,3 +28,16 @@ def _own_data_dir(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("VASCULUM_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         yield
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory, _own_data_dir):
+    """The four services, shared by all tests that need not restart them."""
+    with Stack(tmp_path_factory.mktemp("stack"), fetch_allowed_hosts="127.0.0.1") as running:
+        yield running
+
+
+@pytest.fixture
+def collection(stack):
+    """The name of a new, empty collection."""
+    return stack.client.put_collection(f"c{uuid.uuid4().hex[:8]}").name

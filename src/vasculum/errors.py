@@ -1,5 +1,10 @@
 """Failures whose message is meant for the user. The HTTP edge and the command line both show them as they are."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import httpx
+
 
 class VasculumError(Exception):
     status = 500
@@ -48,7 +53,10 @@ class Unavailable(VasculumError):
     title = "Temporarily unavailable"
 
 
-def error_for(status: int, detail: str) -> VasculumError:
+def error_from(response: "httpx.Response") -> VasculumError:
     """The error that a service raised, rebuilt from its reply."""
-    kinds = {kind.status: kind for kind in VasculumError.__subclasses__()}
-    return kinds.get(status, BadInput if status < 500 else VasculumError)(detail)
+    status = response.status_code
+    is_problem = "problem+json" in response.headers.get("content-type", "")
+    kinds = {kind.status: kind for kind in VasculumError.__subclasses__()} | dict.fromkeys((429, 502, 504), Unavailable)
+    kind = kinds.get(status, BadInput if status < 500 else VasculumError)
+    return kind(response.json()["detail"] if is_problem else f"{status} {response.reason_phrase}")

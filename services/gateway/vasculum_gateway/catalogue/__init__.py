@@ -1,0 +1,1 @@
+"""The SQL database that, with the images, is the truth about every specimen."""

@@ -1,0 +1,103 @@
+"""Originals, unchanged, and their thumbnails, filed by the hash of their content."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from obstore.exceptions import GenericError
+from obstore.store import LocalStore, ObjectStore, from_url
+
+from vasculum.errors import Unavailable
+from vasculum.images import open_image
+from vasculum_gateway.catalogue.tables import ImageRow
+from vasculum_gateway.settings import GatewaySettings
+
+THUMBNAIL_SIDE = 512
+
+
+def original_key(sha256: str) -> str:
+    return f"originals/{sha256[:2]}/{sha256}"
+
+
+def thumbnail_key(sha256: str) -> str:
+    return f"thumbnails/{sha256[:2]}/{sha256}.jpg"
+
+
+@contextmanager
+def scratch_file() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="vasculum-") as folder:
+        yield Path(folder, "file")
+
+
+class ImageStore:
+    def __init__(self, settings: GatewaySettings) -> None:
+        self._max_pixels = settings.max_pixels
+        self.blobs: ObjectStore = (
+            from_url(settings.image_store_url, retry_config={"max_retries": 2})
+            if settings.image_store_url
+            else LocalStore(settings.data_dir / "images", mkdir=True)
+        )
+
+    def describe(self, file: Path, location: str | None = None) -> ImageRow:
+        """Refuses what is not an image or is too large, from the header alone."""
+        image = open_image(file, self._max_pixels)
+        with file.open("rb") as content:
+            sha256 = hashlib.file_digest(content, "sha256").hexdigest()
+        return ImageRow(
+            sha256=sha256,
+            media_type=image.media_type,
+            width=image.width,
+            height=image.height,
+            size=file.stat().st_size,
+            location=location,
+        )
+
+    def keep(self, image: ImageRow, file: Path) -> None:
+        """Safe to repeat. An image that has a location gets only its thumbnail."""
+        if not self._has(thumbnail_key(image.sha256)):
+            self.put(thumbnail_key(image.sha256), open_image(file, self._max_pixels).jpeg(THUMBNAIL_SIDE))
+        if not image.location and not self._has(original_key(image.sha256)):
+            self.put(original_key(image.sha256), file)
+
+    def thumbnail(self, sha256: str) -> bytes:
+        with _reachable():
+            return bytes(self.blobs.get(thumbnail_key(sha256)).bytes())
+
+    @contextmanager
+    def original(self, image: ImageRow) -> Iterator[Path]:
+        """A file on this machine, to read and not to change."""
+        if isinstance(self.blobs, LocalStore):
+            yield Path(self.blobs.prefix or "", original_key(image.sha256))
+            return
+        with scratch_file() as path:
+            with _reachable(), path.open("wb") as file:
+                file.writelines(self.blobs.get(original_key(image.sha256)).stream())
+            yield path
+
+    def remove(self, sha256: str) -> None:
+        for key in (original_key(sha256), thumbnail_key(sha256)):
+            with _reachable(), suppress(FileNotFoundError):
+                self.blobs.delete(key)
+
+    def put(self, key: str, content: bytes | Path) -> None:
+        with _reachable():
+            self.blobs.put(key, content)
+        if isinstance(self.blobs, LocalStore):  # the catalogue must not outlive the image in a power cut
+            with Path(self.blobs.prefix or "", key).open("r+b") as file:
+                os.fsync(file.fileno())
+
+    def _has(self, key: str) -> bool:
+        with _reachable(), suppress(FileNotFoundError):
+            return bool(self.blobs.head(key))
+        return False
+
+
+@contextmanager
+def _reachable() -> Iterator[None]:
+    try:
+        yield
+    except GenericError as error:
+        raise Unavailable(f"The image store is not available: {str(error).splitlines()[0]}") from error

@@ -1,0 +1,119 @@
+"""A sheet's way in: read, embed and store it, then index it."""
+
+from concurrent.futures import wait
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from vasculum.darwin_core import Record
+from vasculum.reading import Reading
+from vasculum.wire import Vectors
+from vasculum_gateway import collections, specimens
+from vasculum_gateway.catalogue.tables import BacklogRow, ImageRow, SpecimenImageRow, SpecimenRow, VectorRow
+from vasculum_gateway.gateway import Gateway
+
+
+@dataclass(frozen=True)
+class Upload:
+    file: Path
+    filename: str | None
+    location: str | None = None
+    """Where the original stays, if it is not to be copied."""
+
+
+@dataclass(frozen=True)
+class Examined:
+    upload: Upload
+    image: ImageRow
+    reading: Reading | None
+    """None where the specimen has been read from this image before."""
+    vectors: list[Vectors]
+    """Those that the catalogue lacks."""
+
+
+def take_in(
+    gateway: Gateway,
+    collection: str,
+    specimen_id: str,
+    upload: Upload | None,
+    supplied: Record | None,
+    reread: bool = False,
+) -> SpecimenRow:
+    """Safe to repeat. On return the specimen is durable and searchable."""
+    specimens.check_id(specimen_id)
+    examined = examine(gateway, collection, specimen_id, upload, reread) if upload else None
+    with gateway.catalogue.writing() as session:
+        protected_names = set(collections.get(session, collection).protected_names)
+        row = specimens.find(session, collection, specimen_id) or specimens.new(collection, specimen_id)
+        new_image = examined is not None and attach(gateway, session, row, examined)
+        new_record = supplied is not None and supply(row, supplied)
+        if new_image or new_record or not row.revision:
+            specimens.save(session, row, protected_names)
+    gateway.indexer.catch_up()
+    return row
+
+
+def examine(
+    gateway: Gateway, collection: str, specimen_id: str | None, upload: Upload, reread: bool = False
+) -> Examined:
+    """The slow part, outside any transaction. What is already known is not computed again."""
+    image = gateway.images.describe(upload.file, upload.location)
+    with gateway.catalogue.reading() as session:
+        options = collections.settings_of(collections.get(session, collection)).reading
+        row = specimens.find(session, collection, specimen_id) if specimen_id else None
+        spaces = set(session.scalars(select(VectorRow.space).filter_by(sha256=image.sha256)))
+    was_read = row and row.reading and row.images and row.images[0].sha256 == image.sha256 and not reread
+    missing = [index for index in gateway.indexer.indexes(collection) if index.space not in spaces]
+    read = gateway.calls.submit(lambda: None if was_read else gateway.peers.read(upload.file, options))
+    embedded = gateway.calls.submit(lambda: [gateway.indexer.embed(upload.file, index) for index in missing])
+    wait((read, embedded))
+    examined = Examined(upload, image, read.result(), embedded.result())
+    gateway.decoders.submit(gateway.images.keep, image, upload.file).result()
+    return examined
+
+
+def attach(gateway: Gateway, session: Session, row: SpecimenRow, examined: Examined) -> bool:
+    """Puts the image first and keeps the earlier ones. Says whether anything changed."""
+    image = session.get(ImageRow, examined.image.sha256)
+    if not image:
+        gateway.images.keep(examined.image, examined.upload.file)  # a deletion may have removed it meanwhile
+        image = session.merge(examined.image)
+    elif image.location:
+        image.location = examined.image.location
+    session.flush()
+    for vectors in examined.vectors:
+        session.merge(VectorRow(sha256=image.sha256, space=vectors.space, values=vectors.rows.astype("<f4").tobytes()))
+    if examined.reading:
+        links = {link.sha256: link for link in row.images}
+        first = links.pop(image.sha256, None) or SpecimenImageRow(sha256=image.sha256, image=image)
+        first.filename = examined.upload.filename
+        row.images = [first, *links.values()]
+        for position, link in enumerate(row.images):
+            link.position = position
+        row.reading = examined.reading.model_dump(mode="json") | {"source": first.filename}
+    return bool(examined.reading or examined.vectors)
+
+
+def supply(row: SpecimenRow, record: Record) -> bool:
+    """Replaces the herbarium's layer, but for its occurrenceID. Says whether anything changed."""
+    before = row.supplied
+    row.supplied = record | {term: value for term, value in before.items() if term == "occurrenceID"}
+    return row.supplied != before
+
+
+def remove(gateway: Gateway, collection: str, specimen_id: str) -> None:
+    with gateway.catalogue.writing() as session:
+        row = specimens.get(session, collection, specimen_id)
+        images = [link.image for link in row.images]
+        session.delete(row)
+        session.add(BacklogRow(collection=collection, id=specimen_id))
+        for image in images:
+            if not session.scalar(select(SpecimenImageRow).filter_by(sha256=image.sha256).limit(1)):
+                session.delete(image)
+    with gateway.catalogue.writing() as session:  # after the commit, so that a crash leaves no row without its image
+        for image in images:
+            if not session.get(ImageRow, image.sha256):
+                gateway.images.remove(image.sha256)
+    gateway.indexer.catch_up()

@@ -1,0 +1,1 @@
+"""The public API: each module's `router` is served."""

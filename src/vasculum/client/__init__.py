@@ -1,0 +1,9 @@
+"""The Python client of the gateway's API."""
+
+from vasculum.client.jobs import JobCalls
+from vasculum.client.search import SearchCalls
+from vasculum.client.specimens import SpecimenCalls
+
+
+class Client(SpecimenCalls, SearchCalls, JobCalls):
+    """Raises the exceptions of `vasculum.errors`, with the gateway's message."""

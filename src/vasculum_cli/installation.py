@@ -1,0 +1,59 @@
+"""`vasculum serve` on one machine: models, first key, the four services, and how to begin."""
+
+import signal
+import sys
+from contextlib import suppress
+
+from filelock import FileLock, Timeout
+
+from vasculum.errors import Conflict
+from vasculum.sample import draw_sheet
+from vasculum_cli.supervisor import Supervisor
+from vasculum_embedder.models import fetch_default
+from vasculum_embedder.settings import EmbedderSettings
+from vasculum_gateway.catalogue.database import Catalogue
+from vasculum_gateway.keys import Keys
+from vasculum_gateway.settings import GatewaySettings
+
+
+def run_installation(host: str, port: int) -> None:
+    settings = GatewaySettings()
+    keys = Keys(Catalogue(settings))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with FileLock(settings.data_dir / "serve.lock", blocking=False), suppress(KeyboardInterrupt):
+            supervisor = Supervisor(host, port)
+            fetch_default(EmbedderSettings())
+            print("Starting the four services...", file=sys.stderr)
+            with supervisor:
+                supervisor.wait_until_ready()
+                print(_welcome(settings, keys, supervisor.url), flush=True)
+                supervisor.keep_running()
+    except Timeout as error:
+        raise Conflict(f"Vasculum is already running on {settings.data_dir}.") from error
+
+
+def _welcome(settings: GatewaySettings, keys: Keys, url: str) -> str:
+    sample = settings.data_dir / "sample-sheet.jpg"
+    if not sample.exists():
+        draw_sheet().save(sample, quality=88)
+    if settings.admin_key:
+        key, note = "$VASCULUM_ADMIN_KEY", "as you set it"
+    elif not keys.list():
+        key, note = keys.create("admin", "admin"), "admin; keep it, it is not shown again"
+    else:  # only digests are stored, so the first key cannot be printed twice
+        key, note = (
+            keys.create("admin", "admin", key_id="console"),
+            "admin, until the next start; your other keys still work",
+        )
+    return f"""
+Vasculum is ready. Ctrl-C stops it.
+
+  Address  {url}
+  Key      {key}  ({note})
+  Data     {settings.data_dir}
+
+Read a sample sheet:
+
+  curl -H "Authorization: Bearer {key}" -F "file=@{sample.resolve()}" {url}/v1/labels/read
+"""
