@@ -3,25 +3,25 @@
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import APIRouter, FastAPI, Request
 from fastapi import Query as Parameter
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ValidationError
 
-from vasculum.errors import BadInput
-from vasculum.service.problems import describe
+from vasculum.api.curation import Identification
 from vasculum.service.shell import create_service
 from vasculum.service.work import binary_body
-from vasculum.wire import PROTOBUF, Vectors
-from vasculum.wire.index import Count, Neighbours, Points, Query, SpecimenRefs
+from vasculum.wire import PROTOBUF
+from vasculum.wire.analysis import IdentifyRequest
+from vasculum.wire.index import Count, IndexStatus, Neighbours, Points, Query, SpecimenRefs
+from vasculum_search.analysis import routes as analysis
+from vasculum_search.analysis.identify import Identifier
 from vasculum_search.index.embedded import EmbeddedStore
 from vasculum_search.index.store import Store
+from vasculum_search.messages import vectors_with
 from vasculum_search.settings import SearchSettings
 from vasculum_search.specimens import SpecimenIndex
-
-Context = TypeVar("Context", bound=BaseModel)
 
 router = APIRouter(prefix="/v1")
 _VECTORS = binary_body(PROTOBUF)
@@ -44,6 +44,7 @@ def create_app(
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with closing(open_store(chosen)) as store:
             app.state.specimens = SpecimenIndex(store)
+            app.state.identifier = Identifier(store)
             yield
 
     async def check_ready() -> None:
@@ -51,6 +52,7 @@ def create_app(
 
     app = create_service("search", chosen, lifespan, check_ready)
     app.include_router(router)
+    app.include_router(analysis.router)
     return app
 
 
@@ -59,24 +61,23 @@ def _specimens(request: Request) -> SpecimenIndex:
     return specimens
 
 
-async def _vectors(request: Request, context: type[Context]) -> tuple[Vectors, Context]:
-    vectors = Vectors.decode(await request.body())
-    try:
-        return vectors, context.model_validate_json(vectors.context)
-    except ValidationError as error:
-        raise BadInput(f"The context is not valid: {describe(error)}") from error
-
-
 @router.post("/query", openapi_extra=_VECTORS)
 async def query(request: Request) -> Neighbours:
     """One vector. Context: `collections`, `limit`, `offset`, `exclude`, `filters`, `sees_protected`."""
-    return await run_in_threadpool(_specimens(request).nearest, *await _vectors(request, Query))
+    return await run_in_threadpool(_specimens(request).nearest, *await vectors_with(request, Query))
+
+
+@router.post("/identify", openapi_extra=_VECTORS)
+async def identify(request: Request) -> Identification:
+    """One vector. Context: `collections`, `method`, `revision`, `exclude`, `record`."""
+    identifier: Identifier = request.app.state.identifier
+    return await run_in_threadpool(identifier.identify, *await vectors_with(request, IdentifyRequest))
 
 
 @router.put("/points", status_code=204, openapi_extra=_VECTORS)
 async def put_points(request: Request) -> None:
     """Context: `points`, one a row, each with `collection`, `id`, `record` and `protected`. Replies once on disk."""
-    vectors, context = await _vectors(request, Points)
+    vectors, context = await vectors_with(request, Points)
     await run_in_threadpool(_specimens(request).put, vectors, context.points)
 
 
@@ -101,3 +102,15 @@ def list_points(
 @router.get("/points/count")
 def count_points(request: Request, space: str, collection: str | None = None) -> Count:
     return Count(count=_specimens(request).count(space, collection))
+
+
+@router.get("/index")
+def index_status(request: Request, space: str) -> IndexStatus:
+    index = _specimens(request).store.find(space)
+    return IndexStatus(points=index.count([]), unindexed=index.unindexed()) if index else IndexStatus()
+
+
+@router.delete("/points", status_code=204)
+def clear_points(request: Request, space: str, collection: str) -> None:
+    """Removes a whole collection from one space."""
+    _specimens(request).clear(space, collection)

@@ -3,11 +3,12 @@
 import uuid
 from dataclasses import dataclass
 
+from vasculum.api.search import Hit
 from vasculum.errors import BadInput
 from vasculum.wire import Vectors
 from vasculum.wire.index import Neighbour, Neighbours, Point, Query, SpecimenRef, SpecimenRefs
-from vasculum_search.index.payload import conditions_of, payload_of, point_id
-from vasculum_search.index.store import Condition, Index, OneOf, Payload, Store
+from vasculum_search.index.payload import conditions_of, payload_of, point_id, reference_in
+from vasculum_search.index.store import Condition, Index, OneOf, Rows, Scored, Store
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class SpecimenIndex:
             if index and specimens:
                 index.delete([point_id(specimen) for specimen in specimens])
 
+    def clear(self, space: str, collection: str) -> None:
+        index = self.store.find(space)
+        while index and (points := index.scroll(_within(collection), None, 5000)[0]):
+            index.delete([point.id for point in points])
+
     def count(self, space: str, collection: str | None) -> int:
         index = self.store.find(space)
         return index.count(_within(collection)) if index else 0
@@ -36,28 +42,39 @@ class SpecimenIndex:
     def page(self, space: str, collection: str | None, after: uuid.UUID | None, limit: int) -> SpecimenRefs:
         index = self.store.find(space)
         points, following = index.scroll(_within(collection), after and str(after), limit) if index else ([], None)
-        return SpecimenRefs(specimens=[reference(point.payload) for point in points], next=following)
+        return SpecimenRefs(specimens=[reference_in(point.payload) for point in points], next=following)
 
     def nearest(self, vectors: Vectors, query: Query) -> Neighbours:
-        if len(vectors.rows) != 1:
-            raise BadInput(f"A query takes one vector, not {len(vectors.rows)}.")
-        where = [OneOf("collection", query.collections), *conditions_of(query.filters, query.sees_protected)]
         index = self.store.find(vectors.space)
+        vector = one_vector(vectors, index)
+        where = [OneOf("collection", query.collections), *conditions_of(query.filters, query.sees_protected)]
         if not index or not query.collections:
             return Neighbours(hits=[])
+        found = nearest_others(index, vector, where, query.offset + query.limit, query.exclude)[query.offset :]
+        return Neighbours(
+            hits=[Neighbour(collection=each["collection"], id=each["id"], score=min(score, 1)) for each, score in found]
+        )
+
+
+def nearest_others(
+    index: Index, vector: Rows, where: list[Condition], limit: int, exclude: SpecimenRef | None
+) -> list[Scored]:
+    excluded = (exclude.collection, exclude.id) if exclude else None
+    found = index.nearest(vector, where, limit + bool(exclude))
+    return [each for each in found if (each.payload["collection"], each.payload["id"]) != excluded][:limit]
+
+
+def hit_of(found: Scored) -> Hit:
+    return Hit(collection=found.payload["collection"], id=found.payload["id"], score=min(found.score, 1))
+
+
+def one_vector(vectors: Vectors, index: Index | None) -> Rows:
+    if len(vectors.rows) != 1:
+        raise BadInput(f"A query takes one vector, not {len(vectors.rows)}.")
+    if index:
         check_dimension(index, vectors)
-        end = query.offset + query.limit
-        excluded = (query.exclude.collection, query.exclude.id) if query.exclude else None
-        hits = [
-            Neighbour(collection=payload["collection"], id=payload["id"], score=min(score, 1))
-            for payload, score in index.nearest(vectors.rows[0], where, end + bool(excluded))
-            if (payload["collection"], payload["id"]) != excluded
-        ]
-        return Neighbours(hits=hits[query.offset : end])
-
-
-def reference(payload: Payload) -> SpecimenRef:
-    return SpecimenRef(collection=payload["collection"], id=payload["id"])
+    vector: Rows = vectors.rows[0]
+    return vector
 
 
 def check_dimension(index: Index, vectors: Vectors) -> None:

@@ -31,6 +31,11 @@ class Count(BaseModel):
     count: int
 
 
+class IndexStatus(BaseModel):
+    points: int = 0
+    unindexed: int = Field(0, description="Points that are searched by a scan, until the graph is next built.")
+
+
 class Query(BaseModel):
     """Context of the vector to search with."""
 

@@ -22,6 +22,7 @@ from vasculum_search.index.shard import Shard
 from vasculum_search.index.store import Condition, Index, Payload, Rows, Scored, Stored, index_name
 
 _BATCH = 256  # points written between two chances for a search to run
+_LONGEST_LOG = 20_000  # points that a restart may have to replay
 _POINTER = "current.json"
 _log = logging.getLogger(__name__)
 
@@ -39,9 +40,10 @@ class EmbeddedIndex:
         self._writing = threading.Lock()
         self._in_use = threading.Lock()
         self._written_since_copy: set[str] | None = None
+        self._unflushed = 0
         self._closing = threading.Event()
-        self._builder = threading.Thread(target=self._build_when_due, daemon=True)
-        self._builder.start()
+        self._keeper = threading.Thread(target=self._maintain, daemon=True)
+        self._keeper.start()
 
     def upsert(self, ids: Sequence[str], rows: Rows, payloads: Sequence[Payload]) -> None:
         with self._writing:
@@ -49,13 +51,13 @@ class EmbeddedIndex:
             for start in range(0, len(ids), _BATCH):
                 part = slice(start, start + _BATCH)
                 self._shard.upsert(ids[part], rows[part].tolist(), payloads[part])
-            self._shard.flush()
+            self._shard.sync_log()
 
     def delete(self, ids: Sequence[str]) -> None:
         with self._writing:
             self._note(ids)
             self._shard.delete(ids)
-            self._shard.flush()
+            self._shard.sync_log()
 
     def count(self, where: Sequence[Condition]) -> int:
         with self._in_use:
@@ -81,32 +83,41 @@ class EmbeddedIndex:
 
     def close(self) -> None:
         self._closing.set()
-        self._builder.join()
+        self._keeper.join()
         with self._writing, self._in_use:
             self._shard.close()
 
     def _note(self, ids: Sequence[str]) -> None:
+        self._unflushed += len(ids)
         if self._written_since_copy is not None:
             self._written_since_copy.update(ids)
 
-    def _build_when_due(self) -> None:
+    def _flush(self) -> None:
+        self._shard.flush()
+        self._unflushed = 0
+
+    def _maintain(self) -> None:
         before = -1
         while not self._closing.wait(1):
-            waiting = self.unindexed()
-            # A bulk load is left to finish: one build at its end costs far less than many on the way.
-            if waiting >= self._build_threshold and waiting - before < _BATCH and not self._writing.locked():
-                try:
+            try:
+                waiting = self.unindexed()
+                # A bulk load is left to finish: one build at its end costs far less than many on the way.
+                if waiting >= self._build_threshold and waiting - before < _BATCH:
                     self._build()
-                except Exception:
-                    _log.exception("The search graph could not be built. Searches stay exact, but slower.")
-                    self._closing.wait(300)
-            before = waiting
+                elif self._unflushed >= _LONGEST_LOG or (self._unflushed and waiting == before):
+                    with self._writing:
+                        self._flush()
+                before = waiting
+            except Exception:
+                _log.exception("The index could not be flushed or its graph built. Searches go on, but slower.")
+                self._closing.wait(300)
 
     def _build(self) -> None:
         copy = self._folder / _new_name()
         spare = copy
         try:
             with self._writing:
+                self._flush()
                 shutil.copytree(self._shard.folder, copy)
                 self._written_since_copy = set()
             if self._build_in_child(copy):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,13 +12,18 @@ from vasculum_search.index import store
 from vasculum_search.index.payload import GEO_FIELD, INTEGER_FIELDS, KEYWORD_FIELDS
 from vasculum_search.index.store import Between, Condition, Near, OneOf, Payload, Rows, Scored, Stored
 
+# A narrower filter cuts the graph into islands, and a walk misses neighbours. What passes it is scanned instead.
+_LEAST_SHARE_FOR_GRAPH = 0.5
+
 
 def create(folder: Path, dimension: int) -> None:
     folder.mkdir(parents=True)
     config = edge.EdgeConfig(
-        vectors=edge.EdgeVectorParams(dimension, edge.Distance.Cosine),
-        quantization_config=edge.ScalarQuantizationConfig(edge.ScalarType.Int8),
-        optimizers=edge.EdgeOptimizersConfig(indexing_threshold=1),
+        vectors=edge.EdgeVectorParams(dimension, edge.Distance.Cosine, datatype=edge.VectorStorageDatatype.Float16),
+        quantization_config=edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits4),
+        hnsw_config=edge.HnswIndexConfig(store.GRAPH_LINKS, store.BUILD_BREADTH, full_scan_threshold=10_000),
+        # One segment, since a search walks the graph of each. Sizes are in kilobytes.
+        optimizers=edge.EdgeOptimizersConfig(default_segment_number=1, max_segment_size=2**24, indexing_threshold=1),
     )
     shard = edge.EdgeShard.create(str(folder), config)
     schemas: dict[str, Any] = {
@@ -53,6 +59,12 @@ class Shard:
     def delete(self, ids: Sequence[str]) -> None:
         self._shard.update(edge.UpdateOperation.delete_points(list(ids)))
 
+    def sync_log(self) -> None:
+        """Makes the writes so far durable: Edge replays its log on loading. Unlike `flush`, this frees the GIL."""
+        for segment in (self.folder / "wal").glob("*-[0-9]*"):
+            with suppress(FileNotFoundError), segment.open("r+b") as file:
+                os.fsync(file.fileno())
+
     def flush(self) -> None:
         self._shard.flush()
 
@@ -76,12 +88,15 @@ class Shard:
         return [_stored(record) for record in records], str(following) if following else None
 
     def nearest(self, vector: Rows, where: Sequence[Condition], limit: int) -> list[Scored]:
+        condition = _filter(where)
+        passing, total = (self._shard.count(edge.CountRequest(False, each)) for each in (condition, None))
         params = edge.SearchParams(
+            exact=passing < _LEAST_SHARE_FOR_GRAPH * total,
             hnsw_ef=store.SEARCH_BREADTH,
             quantization=edge.QuantizationSearchParams(rescore=True, oversampling=store.OVERSAMPLING),
         )
         query = edge.Query.Nearest(vector.tolist())
-        request = edge.QueryRequest(limit, query=query, filter=_filter(where), params=params, with_payload=True)
+        request = edge.QueryRequest(limit, query=query, filter=condition, params=params, with_payload=True)
         return [Scored(hit.payload or {}, hit.score) for hit in self._shard.query(request)]
 
 

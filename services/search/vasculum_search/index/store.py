@@ -14,8 +14,8 @@ Payload: TypeAlias = dict[str, Any]
 
 GRAPH_LINKS = 16
 BUILD_BREADTH = 100
-SEARCH_BREADTH = 128
-OVERSAMPLING = 2.0
+SEARCH_BREADTH = 192
+OVERSAMPLING = 4.0
 
 
 @dataclass(frozen=True)

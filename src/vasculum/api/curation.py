@@ -5,26 +5,19 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
+from vasculum.api.search import Hit, Scope, Sheet
 from vasculum.darwin_core import Record
-from vasculum.facts import Rank
+from vasculum.taxa import Rank
 
-Order: TypeAlias = Literal["similarity", "date", "place", "collector"]
 Method: TypeAlias = Literal["linear", "neighbours"]
 
 
-class Sheet(BaseModel):
-    collection: str
-    id: str
-    record: Record = {}
+class IdentifyOptions(Scope):
+    method: Method = Field("linear", description="A head fitted on the determined sheets, or a vote of the nearest.")
 
 
-class Hit(Sheet):
-    score: float = Field(description="Cosine similarity of the two images, at most 1.")
-
-
-class Hits(BaseModel):
-    hits: list[Hit]
-    next_offset: int | None = Field(None, description="The `offset` of the next page, if there is one.")
+class UploadIdentifyOptions(IdentifyOptions):
+    read_label: bool = Field(False, description="Also read the label, and say if it disagrees with the image.")
 
 
 class Candidate(BaseModel):
@@ -42,6 +35,7 @@ class Disagreement(BaseModel):
 
 class Identification(BaseModel):
     unknown: bool = Field(description="Nothing determined is close enough to name the plant; the ranks are empty.")
+    not_searched: list[str] = Field([], description="Collections left out because they have another encoder.")
     reason: str | None = None
     family: list[Candidate] = []
     genus: list[Candidate] = []
@@ -71,6 +65,17 @@ class Mislabels(Analysis):
     too_few: dict[str, int] = Field({}, description="Taxa with too few sheets to judge, and their counts.")
     total: int = 0
     mislabels: list[Mislabel] = []
+
+
+class MislabelDismissal(BaseModel):
+    id: str = Field(max_length=200)
+    label: str = Field(max_length=200, description="The name found right. Under another, the sheet is judged anew.")
+    dismissed: bool = True
+
+
+class DuplicateDismissal(BaseModel):
+    key: str = Field(max_length=200)
+    dismissed: bool = True
 
 
 class DuplicateGroup(BaseModel):
@@ -121,16 +126,3 @@ class Placement(BaseModel):
     x: float
     y: float
     cluster: int
-
-
-class NamedIndex(BaseModel):
-    name: str
-    model: str
-    space: str
-    default: bool = Field(description="Searched when a request names no index.")
-    ready: bool
-    job: str | None = None
-
-
-class NamedIndexes(BaseModel):
-    indexes: list[NamedIndex]

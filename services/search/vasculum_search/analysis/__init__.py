@@ -1,0 +1,1 @@
+"""What can be learnt from all the vectors of a collection."""
