@@ -1,9 +1,10 @@
 """The Python client of the gateway's API."""
 
 from vasculum.client.jobs import JobCalls
+from vasculum.client.review import ReviewCalls
 from vasculum.client.search import SearchCalls
 from vasculum.client.specimens import SpecimenCalls
 
 
-class Client(SpecimenCalls, SearchCalls, JobCalls):
+class Client(SpecimenCalls, SearchCalls, ReviewCalls, JobCalls):
     """Raises the exceptions of `vasculum.errors`, with the gateway's message."""

@@ -49,7 +49,7 @@ class SpecimenCalls(Transport):
         return self._call(Specimen, "GET", specimen_path(collection, specimen_id))
 
     def specimens(self, collection: str, *, page_size: int = 200, **filters: Any) -> Iterator[Specimen]:
-        """All of them, fetched page by page. `q="words"` keeps those whose labels or record have the words."""
+        """All of them, fetched page by page. `filters` are the fields of `SpecimenFilter`, such as `q="words"`."""
         params = {"limit": page_size, **filters}
         while True:
             page = self._call(SpecimenPage, "GET", f"{collection_path(collection)}/specimens", params=params)

@@ -9,9 +9,11 @@ from vasculum.images import SourceImage
 from vasculum_gateway import specimens
 from vasculum_gateway.access import SPECIMEN, Reader, TheGateway
 from vasculum_gateway.catalogue.tables import ImageRow
+from vasculum_gateway.tiles import Tiles
 from vasculum_gateway.views import is_withheld
 
 router = APIRouter(tags=["specimens"])
+_tiles = Tiles()
 
 
 def _shown_image(
@@ -50,3 +52,9 @@ def get_image(
 def get_thumbnail(gateway: TheGateway, image: ShownImage) -> Response:
     """A JPEG of at most 512 pixels."""
     return Response(gateway.images.thumbnail(image.sha256), media_type="image/jpeg")
+
+
+@router.get(f"{SPECIMEN}/tiles", response_class=Response)
+def get_tile(gateway: TheGateway, image: ShownImage, level: int, x: int = 0, y: int = 0) -> Response:
+    """A JPEG in the Deep Zoom layout: 510 pixels a side, overlapping by 1. Level 0 is one pixel, and each doubles."""
+    return Response(_tiles.get(gateway, image, level, x, y), media_type="image/jpeg")

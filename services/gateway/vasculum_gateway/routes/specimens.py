@@ -1,41 +1,39 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query
-from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import func, select
+from pydantic import Field, TypeAdapter, ValidationError
 
+from vasculum.api.review import SpecimenFilter
 from vasculum.api.specimens import Correction, Specimen, SpecimenPage
 from vasculum.darwin_core import Record
 from vasculum.errors import BadInput
 from vasculum.service.problems import describe
-from vasculum_gateway import collections, corrections, intake, specimens
+from vasculum_gateway import corrections, intake, specimens
 from vasculum_gateway.access import SPECIMEN, Admin, MaybeUploaded, Reader, TheGateway, Writer
-from vasculum_gateway.catalogue.tables import SpecimenRow
 from vasculum_gateway.records import checked_record
-from vasculum_gateway.text_search import mentions
+from vasculum_gateway.review.selection import count, matching
 from vasculum_gateway.views import shown_specimen
 
 router = APIRouter(tags=["specimens"])
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
 
 
+class Listing(SpecimenFilter):
+    after: str | None = None
+    limit: int = Field(100, ge=1, le=1000)
+
+
 @router.get("/v1/collections/{collection}/specimens")
 def list_specimens(
-    gateway: TheGateway,
-    caller: Reader,
-    collection: str,
-    q: Annotated[str, Query(max_length=500, description="Words of the labels or the record")] = "",
-    after: str | None = None,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    gateway: TheGateway, caller: Reader, collection: str, listing: Annotated[Listing, Query()]
 ) -> SpecimenPage:
     """A page of specimens, in the order of their ids."""
-    wanted = [mentions(q, caller)] if q else []
     with gateway.catalogue.reading() as session:
-        collections.get(session, collection)
-        total = session.scalar(select(func.count()).where(SpecimenRow.collection == collection, *wanted)) or 0
-        rows = session.scalars(specimens.page(collection, after, limit + 1).where(*wanted)).all()
-    shown = [shown_specimen(row, caller) for row in rows[:limit]]
-    return SpecimenPage(specimens=shown, total=total, next=shown[-1].id if len(rows) > limit else None)
+        wanted = matching(session, collection, listing, caller)
+        total = count(session, *wanted)
+        rows = session.scalars(specimens.page(collection, listing.after, listing.limit + 1).where(*wanted)).all()
+    shown = [shown_specimen(row, caller) for row in rows[: listing.limit]]
+    return SpecimenPage(specimens=shown, total=total, next=shown[-1].id if len(rows) > listing.limit else None)
 
 
 @router.put(SPECIMEN)

@@ -49,6 +49,26 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest", name=op.f("uq_keys_digest")),
     )
     op.create_table(
+        "replicas",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_replicas")),
+    )
+    op.create_table(
+        "batches",
+        sa.Column("pk", INTEGER, nullable=False),
+        sa.Column("collection", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("assignee", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection"], ["collections.name"], name=op.f("fk_batches_collection"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_batches")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_batches_collection"), "batches", ["collection"], unique=False)
+    op.create_table(
         "indexes",
         sa.Column("collection", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -132,6 +152,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("sha256", "space", name=op.f("pk_vectors")),
     )
     op.create_table(
+        "batch_members",
+        sa.Column("specimen_pk", INTEGER, nullable=False),
+        sa.Column("batch_pk", INTEGER, nullable=False),
+        sa.Column("sampled", sa.JSON(), nullable=True),
+        sa.Column("accepted", sa.JSON(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["batch_pk"], ["batches.pk"], name=op.f("fk_batch_members_batch_pk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["specimen_pk"], ["specimens.pk"], name=op.f("fk_batch_members_specimen_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("specimen_pk", name=op.f("pk_batch_members")),
+    )
+    op.create_index(op.f("ix_batch_members_batch_pk"), "batch_members", ["batch_pk"], unique=False)
+    op.create_table(
         "changes",
         sa.Column("pk", INTEGER, nullable=False),
         sa.Column("specimen_pk", INTEGER, nullable=False),
@@ -171,4 +206,14 @@ def upgrade() -> None:
             ["specimen_pk"], ["specimens.pk"], name=op.f("fk_specimen_texts_specimen_pk"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("specimen_pk", name=op.f("pk_specimen_texts")),
+    )
+    op.create_table(
+        "undone_changes",
+        sa.Column("change_pk", INTEGER, nullable=False),
+        sa.Column("holder", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["change_pk"], ["changes.pk"], name=op.f("fk_undone_changes_change_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("change_pk", name=op.f("pk_undone_changes")),
     )

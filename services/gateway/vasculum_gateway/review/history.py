@@ -1,0 +1,61 @@
+"""A specimen's changes, and taking them back without losing anybody's later work."""
+
+from collections.abc import Callable
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from vasculum.api.review import Change, History
+from vasculum.errors import Conflict, NotFound
+from vasculum_gateway.catalogue.review import MemberRow, UndoRow
+from vasculum_gateway.catalogue.tables import ChangeRow, SpecimenRow
+from vasculum_gateway.corrections import FLAGS, take_back
+
+STANDS = ~select(UndoRow).where(UndoRow.change_pk == ChangeRow.pk).exists()
+
+
+def history_of(session: Session, row: SpecimenRow) -> History:
+    query = select(ChangeRow, UndoRow).outerjoin(UndoRow).where(ChangeRow.specimen_pk == row.pk)
+    changes = [_shown(change, undo) for change, undo in session.execute(query.order_by(ChangeRow.pk.desc()))]
+    accepted = session.scalar(select(MemberRow.accepted).filter_by(specimen_pk=row.pk)) or {}
+    return History(changes=changes, accepted=[term for term in accepted if row.record.get(term) == accepted[term]])
+
+
+def undo(session: Session, row: SpecimenRow, revision: int, holder: str) -> None:
+    """All of a revision's changes, or none."""
+    free, overtaken = undoable(session, row, lambda change: change.revision == revision)
+    for change in overtaken:
+        raise Conflict(f"{change.term} has been changed again since. Undo the later change first.")
+    if not free:
+        raise NotFound(f"Revision {revision} has no change that is still to be undone.")
+    take_back(session, row, free, holder)
+
+
+def undoable(
+    session: Session, row: SpecimenRow, wanted: Callable[[ChangeRow], bool]
+) -> tuple[list[ChangeRow], list[ChangeRow]]:
+    """The wanted changes, newest first: those that can be taken back, and those that another has overtaken."""
+    free: list[ChangeRow] = []
+    overtaken: list[ChangeRow] = []
+    settled = set()
+    standing = select(ChangeRow).where(ChangeRow.specimen_pk == row.pk, STANDS).order_by(ChangeRow.pk.desc())
+    for change in session.scalars(standing):
+        if wanted(change):
+            (overtaken if change.term in settled else free).append(change)
+        else:
+            settled.add(change.term)
+    return free, overtaken
+
+
+def _shown(change: ChangeRow, undo: UndoRow | None) -> Change:
+    old, new = (bool(value) if change.term in FLAGS else value for value in (change.old, change.new))
+    return Change(
+        revision=change.revision,
+        holder=change.holder,
+        at=change.at,
+        term=change.term,
+        old=old,
+        new=new,
+        undone_by=undo.holder if undo else None,
+        undone_at=undo.at if undo else None,
+    )
