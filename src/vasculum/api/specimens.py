@@ -10,12 +10,27 @@ from vasculum.reading import Identification, Reading, ReadingOptions
 
 Layer: TypeAlias = Literal["read", "supplied", "corrected"]
 Corrections: TypeAlias = dict[str, Value | None]
+Line: TypeAlias = Annotated[str, Field(max_length=500)]
+
+
+class Publication(BaseModel):
+    """What a Darwin Core Archive says about the collection."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    description: Annotated[str, Field(max_length=10_000)] | None = None
+    publisher: Line | None = None
+    contact_email: Line | None = None
+    licence: Literal["CC0-1.0", "CC-BY-4.0", "CC-BY-NC-4.0"] | None = None
+    institution_code: Line | None = None
+    collection_code: Line | None = None
 
 
 class CollectionSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    title: Annotated[str, Field(max_length=500)] | None = None
+    title: Line | None = None
+    publication: Publication = Publication()
     reading: ReadingOptions = ReadingOptions()
     protected_taxa: list[Annotated[str, Field(max_length=300)]] = Field([], max_length=100_000)
 
