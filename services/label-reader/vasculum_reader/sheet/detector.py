@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from vasculum.images import Pixels
 from vasculum.runners import Runner, Tensor
 from vasculum_reader.sheet.geometry import Canvas, Rect, Strip
 
@@ -13,6 +14,7 @@ _GLANCE_PIXELS = 300_000  # enough for a single label
 _SURVEY_PIXELS = 700_000  # enough to notice every label on a sheet
 _CLOSE_PIXELS = 2_600_000  # of the whole sheet, were all of it looked at closely
 _LEGIBLE = 17  # strips this many pixels high are found whole and apart
+_GAIN, _MOST = 110, 4
 _SHAPE_STEP = 64  # each new input shape costs the runtime several passes' time
 
 
@@ -23,26 +25,41 @@ class Detector:
     def find(self, canvas: Canvas) -> list[Strip]:
         whole = canvas.bounds
         scale = _scale_for(whole, _GLANCE_PIXELS)
-        strips = self._look(canvas, whole, scale)
+        strips = self._look(canvas, Strip.of(whole), scale)
         if len(strips) >= 3 and np.quantile([strip.height for strip in strips], 0.25) * scale >= _LEGIBLE:
             return strips
-        hints = self._look(canvas, whole, _scale_for(whole, _SURVEY_PIXELS), threshold=0.15, least_score=0.2)
+        hints = self._look(canvas, Strip.of(whole), _scale_for(whole, _SURVEY_PIXELS), threshold=0.15, least_score=0.2)
         scale = _scale_for(whole, _CLOSE_PIXELS)
         areas = _areas([*strips, *hints], margin=24 / scale, within=whole)
-        return [strip for area in areas for strip in self._look(canvas, area, scale)]
+        return [strip for area in areas for strip in self._look(canvas, Strip.of(area), scale)]
+
+    def captions(self, canvas: Canvas, bars: Strip) -> list[Strip]:
+        """The print just above and below a barcode, which is often the smallest on the sheet."""
+        reach = 0.2 * bars.length
+        area = bars.grown(2 * reach, 1.5 * reach)
+        beside, whole = bars.grown(0, 0.6 * reach), bars.grown(1.7 * reach, 1.3 * reach)
+        return [
+            strip
+            for strip in self._look(canvas, area, 384 / area.length)
+            if beside.holds(strip.x, strip.y) and strip.share_in(whole) > 0.99 and strip.share_in(bars) < 0.7
+        ]
 
     def _look(
-        self, canvas: Canvas, area: Rect, scale: float, threshold: float = 0.3, least_score: float = 0.5
+        self, canvas: Canvas, area: Strip, scale: float, threshold: float = 0.3, least_score: float = 0.5
     ) -> list[Strip]:
-        view = canvas.view(Strip.of(area), scale)
-        padded = np.pad(
-            view, [(0, -side % _SHAPE_STEP) for side in view.shape], constant_values=np.median(view[::4, ::4])
-        )
+        view = _darkened(canvas.view(area, scale))
+        padding = [(0, -side % _SHAPE_STEP) for side in view.shape]
+        padded = np.pad(view, padding, constant_values=np.median(view[::4, ::4]))
         text = self._runner.run(padded[None, None])[0][0, 0, : view.shape[0], : view.shape[1]]
-        return [
-            Strip(area.left + s.x / scale, area.top + s.y / scale, s.length / scale, s.height / scale, s.angle)
-            for s in _strips(text, threshold, least_score)
-        ]
+        return [area.placed(strip, scale) for strip in _strips(text, threshold, least_score)]
+
+
+def _darkened(view: Pixels) -> Pixels:
+    """Strengthens pencil and faded stamps, which the network would pass over."""
+    paper = cv2.morphologyEx(view, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
+    ink = cv2.subtract(paper, view)
+    gain = np.clip(_GAIN / (cv2.blur(cv2.dilate(ink, np.ones((15, 15), np.uint8)), (9, 9)) + np.float32(1)), 1, _MOST)
+    return np.asarray(cv2.subtract(paper, cv2.multiply(ink, gain, dtype=cv2.CV_8U)), np.uint8)
 
 
 def _scale_for(area: Rect, pixels: int) -> float:

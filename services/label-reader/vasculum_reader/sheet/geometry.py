@@ -92,6 +92,27 @@ class Strip:
         length, height = (self.height, self.length) if turn % 180 else (self.length, self.height)
         return replace(self, length=length, height=height, angle=self.angle + turn)
 
+    def grown(self, along: float, across: float) -> "Strip":
+        return replace(self, length=self.length + 2 * along, height=self.height + 2 * across)
+
+    def moved(self, along: float, across: float) -> "Strip":
+        x, y = np.array([along, across]) @ axes(self.angle) + (self.x, self.y)
+        return replace(self, x=float(x), y=float(y))
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.seen_along(self.angle).holds(*axes(self.angle) @ (x, y))
+
+    def share_in(self, other: "Strip") -> float:
+        if not self.bounds.common(other.bounds).area:
+            return 0
+        shapes = (np.asarray(strip.corners, np.float32) for strip in (self, other))
+        return cv2.intersectConvexConvex(*shapes)[0] / (self.length * self.height)
+
+    def placed(self, part: "Strip", scale: float) -> "Strip":
+        """Where `part`, found in a view of this strip at `scale`, lies on the sheet."""
+        centre = self.moved(part.x / scale - self.length / 2, part.y / scale - self.height / 2)
+        return Strip(centre.x, centre.y, part.length / scale, part.height / scale, part.angle + self.angle)
+
     def seen_along(self, angle: float) -> Rect:
         """Where the strip lies once the sheet is turned so that `angle` runs left to right."""
         x, y = axes(angle) @ (self.x, self.y)
@@ -128,6 +149,11 @@ class Canvas:
 
     def view(self, strip: Strip, scale: float) -> Pixels:
         return self.cut(strip, max(1, round(strip.length * scale)), max(1, round(strip.height * scale)))
+
+    def overview(self, longest: int) -> tuple[Pixels, float]:
+        """The largest halving whose sides are at most `longest`, and its scale."""
+        level = next((n for n, grey in enumerate(self._levels) if max(grey.shape) <= longest), len(self._levels) - 1)
+        return self._levels[level], 0.5**level
 
     def box(self, rect: Rect) -> Box:
         left, top, right, bottom = np.clip(np.divide(rect, self.bounds[2:] * 2), 0, 1).round(4).tolist()
