@@ -1,45 +1,88 @@
-"""Turns a page into a reading."""
+"""Turns a page into a reading: tag the text, keep the labels apart, derive the values, and weigh each."""
 
-import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
 
-from vasculum.darwin_core import Record
-from vasculum.reading import Label, Reading, ReadingOptions
+from vasculum.reading import Reading, ReadingOptions
 from vasculum.settings import Settings
-from vasculum_reader.names.checklist import LatestChecklist
-from vasculum_reader.page import Page
+from vasculum_reader.names.checklist import Checklist, LatestChecklist
+from vasculum_reader.page import Line, Page
+from vasculum_reader.text import event, site
+from vasculum_reader.text.assembly import Analysis, assemble
+from vasculum_reader.text.catalog import catalog_numbers
+from vasculum_reader.text.confidence import Calibrator
+from vasculum_reader.text.dating import Calendar
+from vasculum_reader.text.document import Document
+from vasculum_reader.text.findings import NOT_SURE
+from vasculum_reader.text.geography import geography
+from vasculum_reader.text.history import history
+from vasculum_reader.text.mentions import name_mentions
+from vasculum_reader.text.pretagged import certainty, sheet_from_fields
+from vasculum_reader.text.spans import TaggedSheet, tag_sheet
+from vasculum_reader.text.tagger import Tagger
+from vasculum_reader.text.tags import Tag
+from vasculum_reader.text.taxon import taxon
+from vasculum_reader.values.gazetteer import gazetteer
+
+SHIPPED_MODEL = Path(__file__).with_name("model")
+OWN_MODEL = "label-tagger"
+TAGGER_FILE, CONFIDENCE_FILE = "tagger.npz", "confidence.json"
+_MAY_BE_THE_OTHERS = ("scientificName", "catalogNumber")
+
+
+def model_file(settings: Settings, name: str) -> Path:
+    """The herbarium's own, once it has trained one."""
+    own = settings.data_dir / OWN_MODEL / name
+    return own if own.is_file() else SHIPPED_MODEL / name
 
 
 class Interpreter:
+    """Safe to call from several threads."""
+
     def __init__(self, settings: Settings) -> None:
         self.checklists = LatestChecklist(settings.data_dir)
+        self._tagger = Tagger.load(model_file(settings, TAGGER_FILE))
+        self._calibrator = Calibrator.load(model_file(settings, CONFIDENCE_FILE))
+        gazetteer()
 
     def interpret(self, page: Page, options: ReadingOptions) -> Reading:
-        import pycountry
+        checklist = self.checklists.get()
+        sheet = tag_sheet(Document(page), self._tagger, checklist)
+        return assemble(analyse(sheet, checklist, options), self._calibrator.confidence)
 
-        texts = ["\n".join(" ".join(line.text for line in row) for row in region.rows) for region in page.regions]
-        text = "\n\n".join(texts)
-        record: Record = {}
-        if name := re.search(r"^([A-Z][a-z]{2,}) ([a-z]{4,})( \(?[A-Z].*)?$", text, re.M):
-            record |= {"scientificName": name[0], "genus": name[1], "specificEpithet": name[2]}
-        if who := re.search(r"(?i:coll?\.|leg\.?|collector:?) ([^\d\n]{1,80}?)(?: (\d+))?$", text, re.M):
-            record |= {"recordedBy": who[1]} | ({"recordNumber": who[2]} if who[2] else {})
-        if when := re.search(r"\b(\d\d?) (Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z.]* (\d{4})", text):
-            month = "JanFebMarAprMayJunJulAugSepOctNovDec".index(when[2]) // 3 + 1
-            record |= {"eventDate": f"{when[3]}-{month:02}-{int(when[1]):02}", "verbatimEventDate": when[0]}
-        for country in pycountry.countries:
-            if country.name.lower() in text.lower():
-                record |= {"country": country.name, "countryCode": country.alpha_2}
-        if page.barcodes:
-            record["catalogNumber"] = page.barcodes[0].text
-        labels = [
-            Label(kind=region.kind or "other", text=words, box=region.box, rotation=region.rotation)
-            for region, words in zip(page.regions, texts, strict=True)
-        ]
-        return Reading(
-            record=record,
-            confidence=dict.fromkeys(record, 0.5),
-            labels=labels,
-            barcodes=list(page.barcodes),
-            warnings=list(page.warnings),
-            text=text,
-        )
+    def interpret_fields(self, labels: Sequence[Mapping[str, Line]], options: ReadingOptions) -> Reading:
+        """For an engine that has already told the fields apart. Confidence follows its own certainties."""
+        checklist = self.checklists.get()
+        sheet = sheet_from_fields(labels, self._tagger, checklist)
+        return assemble(analyse(sheet, checklist, options), partial(certainty, sheet))
+
+
+def analyse(sheet: TaggedSheet, checklist: Checklist | None, options: ReadingOptions) -> Analysis:
+    warnings: list[str] = []
+    others = event.other_gatherings(sheet)
+    papers = [paper for paper in sheet.papers if paper not in others and paper.kind not in ("ruler", "chart")]
+    places = geography(sheet, papers)
+    country = next((str(each.terms["countryCode"]) for each in places if "countryCode" in each.terms), None)
+    calendar = Calendar(sheet, papers, options, country)
+    entries = history(sheet, papers, name_mentions(sheet, checklist), calendar.dates(Tag.DET_DATE))
+    candidates = [
+        *taxon(sheet, papers, entries, checklist, warnings),
+        event.collectors(sheet, papers),
+        event.record_number(sheet, papers),
+        event.event_date(sheet, calendar.dates(Tag.DATE), warnings),
+        *places,
+        site.locality(sheet, papers),
+        site.elevation(sheet, papers, country),
+        site.coordinates(sheet, papers, country, warnings),
+        *site.notes(sheet, papers),
+        site.cultivation(sheet, papers),
+        *catalog_numbers(sheet, options.catalog_pattern, warnings),
+    ]
+    findings = [finding for finding in candidates if finding]
+    if others:
+        warnings.append("The sheet seems to hold more than one specimen. The record describes the fullest label alone.")
+        for finding in findings:
+            if finding.terms.keys() & _MAY_BE_THE_OTHERS:
+                finding.ceiling = min(finding.ceiling, NOT_SURE)
+    return Analysis(sheet, findings, entries, warnings)

@@ -103,12 +103,12 @@ class Gazetteer:
                 yield longest
             start = longest[1] if longest else start + 1
 
-    def is_near(self, country: str, latitude: float, longitude: float) -> bool:
-        """Whether a town of the country lies within some hundreds of kilometres; further where towns are few."""
-        reach = 2 if abs(latitude) < 55 else 8
+    def is_near(self, country: str | None, latitude: float, longitude: float, reach: int = 2) -> bool:
+        """Whether a town of the country, or of any, lies within `reach` cells; further in the empty far north."""
+        reach *= 1 if abs(latitude) < 55 else 4
         steps = [step * _CELL_DEGREES for step in range(-reach, reach + 1)]
-        around = (cell(latitude + north, (longitude + east + 180) % 360 - 180) for north in steps for east in steps)
-        return not self._cells.get(country, set()).isdisjoint(map(str, around))
+        around = {str(cell(latitude + up, (longitude + right + 180) % 360 - 180)) for up in steps for right in steps}
+        return any(not cells.isdisjoint(around) for code, cells in self._cells.items() if country in (code, None))
 
     def _add(self, spelling: str, place: Place) -> None:
         known = self.places[key(spelling)]

@@ -1,0 +1,138 @@
+"""Who gathered the plant, when, and under what number."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from rapidfuzz import fuzz
+
+from vasculum.dates import WrittenDate, parse_date
+from vasculum_reader.text.dating import Dated
+from vasculum_reader.text.findings import Finding, choose, found, is_prompted, weight
+from vasculum_reader.text.spans import Paper, Span, TaggedSheet
+from vasculum_reader.text.tags import Tag
+from vasculum_reader.values.people import split_people
+from vasculum_reader.values.words import key, one_line, words
+
+_NO_NUMBER = re.compile(r"(?i)s\W{0,2}n\W{0,2}[oº]?")
+_TEAM_GAP = 70
+_DOUBTS = {
+    "century": "The century of the date '{}' is not stated, so its year is left out.",
+    "order": "Day and month in '{}' could be either way round, so they are left out.",
+    "unread": "Only the year of the date '{}' could be read.",
+}
+
+
+def collectors(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
+    teams = [(spans, people) for paper in papers for spans in _teams(paper) if (people := _members(spans))]
+    weighted = [(max(map(weight, team[0])) * (1 + 0.3 * is_prompted(sheet, team[0][0])), team) for team in teams]
+    chosen = choose(weighted, lambda one, other: bool({*words(one[1][0])[-1:]} & {*words(" ".join(other[1]))}))
+    if not chosen:
+        return None
+    (spans, people), signals = chosen
+    paper = spans[0].paper
+    missed = sheet.mass(paper.start, paper.end, Tag.COLLECTOR) - sum(sheet.mass(s.start, s.end, s.tag) for s in spans)
+    well_formed = all(
+        re.fullmatch(r"(?:[A-ZÀ-Þ][^\W\d]*[ .,'-]*|(?:d[aeo]s?|v[ao]n|der|et al\.) ?){2,8}", p[:60]) for p in people
+    )
+    signals |= {"prompted": is_prompted(sheet, spans[0]), "missed": min(missed / 8, 1), "regular": well_formed}
+    return found(sheet, "recordedBy", {"recordedBy": " | ".join(people)}, spans, **signals)
+
+
+def _teams(paper: Paper) -> Iterator[list[Span]]:
+    """A number or a date often stands between the first collector and the rest."""
+    team: list[Span] = []
+    for span in paper.tagged(Tag.COLLECTOR):
+        if span.score < 0.5 and team:
+            continue
+        if team and span.start - team[-1].end > _TEAM_GAP:
+            yield team
+            team = []
+        team.append(span)
+    if team:
+        yield team
+
+
+def _members(spans: Sequence[Span]) -> list[str]:
+    return [person for person in split_people(";".join(span.text for span in spans)[:600]) if len(key(person)) > 2]
+
+
+def record_number(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
+    numbers = [part for paper in papers for span in paper.tagged(Tag.NUMBER) for part in _single_numbers(sheet, span)]
+    weighted = [
+        (weight(s) * (1 + 0.3 * is_prompted(sheet, s) + 0.4 * _follows_collector(sheet, s)), s) for s in numbers
+    ]
+    chosen = choose(weighted, lambda one, other: key(one.text).lstrip("0") == key(other.text).lstrip("0"))
+    if not chosen or _NO_NUMBER.fullmatch(chosen[0].text):
+        return None
+    span, signals = chosen
+    number = re.sub(r"[\s.]*([-/])[\s.]*", r"\1", one_line(span.text))
+    signals |= {"prompted": max(is_prompted(sheet, span), _follows_collector(sheet, span)), "regular": number.isdigit()}
+    return found(sheet, "recordNumber", {"recordNumber": number}, [span], **signals)
+
+
+def _single_numbers(sheet: TaggedSheet, span: Span) -> Iterator[Span]:
+    for part in re.finditer(r"[^\W_](?:[^\n\t]{0,24}[^\W_])?", span.text):
+        if re.search(r"\d", part[0]) or _NO_NUMBER.fullmatch(part[0]):
+            yield sheet.span(span.tag, span.start + part.start(), span.start + part.end(), span.paper)
+
+
+def _follows_collector(sheet: TaggedSheet, span: Span) -> float:
+    return min(1.0, sheet.mass(max(span.paper.start, span.start - 14), span.start, Tag.COLLECTOR) / 3)
+
+
+def event_date(sheet: TaggedSheet, dates: Sequence[Dated], warnings: list[str]) -> Finding | None:
+    dates = [dated for dated in dates if dated.date or re.search(r"\d\d", dated.span.text)]
+    chosen = choose([(weight(each.span) * _fullness(each.date), each) for each in dates], _same_date)
+    if not chosen:
+        return None
+    dated, signals = chosen
+    date, written = dated.date, one_line(dated.span.text).strip(" .,;:")
+    terms = {"verbatimEventDate": written, **(date.terms() if date else {})}
+    if dated.span.score > 0.5:
+        doubts = [_DOUBTS[doubt] for doubt in date.doubts] if date else ["The date '{}' could not be understood."]
+        warnings += [doubt.format(written) for doubt in doubts]
+    signals |= {
+        "prompted": is_prompted(sheet, dated.span),
+        "regular": bool(date and date.start.day),
+        "corrected": dated.mended,
+        "doubt": not date or "unread" in date.doubts or (date.start.year or 1900) < 1750,
+    }
+    return found(sheet, "eventDate", terms, [dated.span], **signals)
+
+
+def _fullness(date: WrittenDate | None) -> float:
+    return 0.3 if not date else 0.55 + 0.15 * sum(map(bool, date.start))
+
+
+def _same_date(one: Dated, other: Dated) -> bool:
+    if not one.date or not other.date:
+        return one is other
+    return all(a == b or not (a and b) for a, b in zip(one.date.start, other.date.start, strict=True))
+
+
+def other_gatherings(sheet: TaggedSheet) -> list[Paper]:
+    """Collectors' labels that tell of another gathering than the fullest one does. A mere copy of it is not among them."""
+    labels = [paper for paper in sheet.papers if paper.kind == "collector" and _sure(paper, Tag.COLLECTOR)]
+    labels = sorted(labels, key=lambda paper: -len({span.tag for span in paper.spans if span.score > 0.8}))[:12]
+    return [other for first, other in combinations(labels, 2) if first is labels[0] and _conflict(first, other)]
+
+
+def _sure(paper: Paper, tag: Tag) -> str:
+    return next((span.text for span in paper.tagged(tag) if span.score > 0.8), "")
+
+
+def _conflict(one: Paper, other: Paper) -> bool:
+    people, numbers, dates = (
+        [_sure(paper, tag) for paper in (one, other)] for tag in (Tag.COLLECTOR, Tag.NUMBER, Tag.DATE)
+    )
+    days = [date.start for text in dates if (date := parse_date(text)) and date.start.year]
+    if len(days) == 2 and days[0] == days[1] and not all(numbers):
+        return False
+    differing = [
+        fuzz.token_set_ratio(*map(key, people)) < 60,
+        all(numbers) and key(numbers[0]) != key(numbers[1]),
+        len(days) == 2 and any(a and b and a != b for a, b in zip(*days, strict=True)),
+    ]
+    whole = all(paper.tagged(Tag.TAXON) and paper.clarity > 0.9 for paper in (one, other))
+    return sum(differing) >= 2 or (whole and any(differing[1:]))

@@ -1,0 +1,132 @@
+"""From the tagger's probabilities to labels, and the stretches of text on them."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from vasculum.reading import LabelKind
+from vasculum_reader.names.checklist import Checklist
+from vasculum_reader.text.document import Document
+from vasculum_reader.text.features import featurize
+from vasculum_reader.text.tagger import Floats, Tagger, Tagging
+from vasculum_reader.text.tags import KINDS, Tag
+from vasculum_reader.text.tokens import Gap, Token, tokenize
+
+_CHANGE_COST = {Gap.NONE: 2.0, Gap.SPACE: 1.0}
+_OPENS_LABEL = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Paper:
+    """One label, slip or stamp."""
+
+    kind: LabelKind
+    start: int
+    end: int
+    kinds: dict[LabelKind, float]
+    english: float
+    clarity: float
+    """How sure the tagger is of its words, on average. Low for garbled text."""
+    spans: list["Span"] = field(default_factory=list)
+
+    def tagged(self, *tags: Tag) -> list["Span"]:
+        return [span for span in self.spans if span.tag in tags]
+
+
+@dataclass(frozen=True)
+class Span:
+    tag: Tag
+    """TAXON covers a whole name, with its authors."""
+    start: int
+    end: int
+    text: str
+    score: float
+    paper: Paper = field(repr=False)
+
+
+class TaggedSheet:
+    def __init__(self, document: Document, tokens: Sequence[Token], tagging: Tagging) -> None:
+        self.document, self.text, self.tokens = document, document.text, tokens
+        self.probabilities = tagging.tags
+        self._starts = [token.start for token in tokens]
+        self._lengths = np.array([len(token.text) if token.text.isalnum() else 0.2 for token in tokens], np.float32)
+        self._fields = tagging.tags.copy()
+        self._fields[:, Tag.TAXON] += self._fields[:, Tag.AUTHOR]
+        self._fields[:, Tag.AUTHOR] = 0
+        self.papers: list[Paper] = []
+        tags = _likeliest_tags(self._fields, tokens)
+        rows = [n for n, token in enumerate(tokens) if token.gap >= Gap.ROW]
+        opening = [
+            r for r, n in enumerate(rows) if tokens[n].gap == Gap.REGION or tagging.opens_label[r] > _OPENS_LABEL
+        ]
+        for first_row, end_row in pairwise([*opening, len(rows)]):
+            bounds = [*rows[first_row:end_row], rows[end_row] if end_row < len(rows) else len(tokens)]
+            paper = self._paper(bounds, tagging.kinds[first_row:end_row], tagging.english[first_row:end_row])
+            for tag, same in groupby(range(bounds[0], bounds[-1]), tags.__getitem__):
+                members = list(same)
+                paper.spans.append(self.span(Tag(tag), tokens[members[0]].start, tokens[members[-1]].end, paper))
+            self.papers.append(paper)
+
+    def tagged(self, *tags: Tag) -> list[Span]:
+        return [span for paper in self.papers for span in paper.spans if span.tag in tags]
+
+    def span(self, tag: Tag, start: int, end: int, paper: Paper) -> Span:
+        return Span(tag, start, end, self.text[start:end], self.share(start, end, tag), paper)
+
+    def within(self, start: int, end: int) -> slice:
+        """The tokens that begin in a stretch of text."""
+        return slice(bisect_left(self._starts, start), bisect_left(self._starts, end))
+
+    def share(self, start: int, end: int, *tags: Tag) -> float:
+        """The probability of the tags, averaged over the stretch's letters."""
+        return self.mass(start, end, *tags) / (float(self._lengths[self.within(start, end)].sum()) or 1)
+
+    def mass(self, start: int, end: int, *tags: Tag) -> float:
+        """How many of the stretch's letters are expected to bear the tags."""
+        part = self.within(start, end)
+        return sum(float(self._fields[part, tag] @ self._lengths[part]) for tag in tags)
+
+    def _paper(self, bounds: list[int], kinds: Floats, english: Floats) -> Paper:
+        weights = np.diff(bounds) / (bounds[-1] - bounds[0])
+        shares = dict(zip(KINDS, (weights @ kinds).tolist(), strict=True))
+        start, end = self.tokens[bounds[0]].start, self.tokens[bounds[-1] - 1].end
+        seen = self.document.page.regions[self.document.region_at(start)].kind
+        kind = max(shares, key=shares.__getitem__)
+        clarity = float(self._fields[bounds[0] : bounds[-1]].max(1).mean())
+        return Paper(
+            seen if seen and kind != "collector" else kind, start, end, shares, float(weights @ english), clarity
+        )
+
+
+def tag_sheet(document: Document, tagger: Tagger, checklist: Checklist | None) -> TaggedSheet:
+    tokens = tokenize(document.text)
+    nothing = np.zeros((0, len(Tag)), np.float32)
+    tagging = tagger.tag(featurize(tokens, checklist)) if tokens else Tagging(nothing, nothing, nothing, nothing)
+    return TaggedSheet(document, tokens, tagging)
+
+
+def _likeliest_tags(probabilities: Floats, tokens: Sequence[Token]) -> list[int]:
+    """Viterbi over each token's three best tags, with a cost for changing tag between words that no mark divides."""
+    best = np.argsort(-probabilities, axis=1)[:, :3]
+    costs = -np.log(np.take_along_axis(probabilities, best, axis=1) + 1e-9)
+    totals: dict[int, float] = {0: 0.0}
+    came_from: list[dict[int, int]] = []
+    after_word = False
+    for token, tags, own in zip(tokens, best.tolist(), costs.tolist(), strict=True):
+        is_word = token.text.isalnum()
+        change = _CHANGE_COST.get(token.gap, 0.0) if after_word and is_word else 0.3
+        leader = min(totals, key=totals.__getitem__)
+        sources = {tag: tag if totals.get(tag, np.inf) <= totals[leader] + change else leader for tag in tags}
+        totals = {
+            tag: totals[sources[tag]] + change * (sources[tag] != tag) + cost
+            for tag, cost in zip(tags, own, strict=True)
+        }
+        came_from.append(sources)
+        after_word = is_word
+    path = [min(totals, key=totals.__getitem__)]
+    for sources in reversed(came_from[1:]):
+        path.append(sources[path[-1]])
+    return path[::-1]

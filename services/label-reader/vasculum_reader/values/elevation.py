@@ -1,0 +1,46 @@
+"""Heights above the sea, in metres."""
+
+import re
+
+from vasculum_reader.values.words import fold
+
+_LOWEST, _HIGHEST = -450, 8850
+_FOOT = 0.3048
+_NUMBER = r"\d{1,2}(?:[.,' ]\d{3})(?!\d)|\d{1,5}(?:[.,]\d\d?(?!\d))?"
+_FEET = r"f(?:ee|oo)?t(?![a-z])|f\b|['’′`]|pies|pieds|ped\b|pedes|fuss|fot\b|fod\b"
+_METRES = r"m(?!i(?:\b|le))"
+_HEIGHT = re.compile(
+    rf"(?<![\d.,]\d)(?<!\d)(?P<minus>(?<![\w.:])[-−](?=\d)|(?<=: )-)?(?P<low>{_NUMBER})"
+    rf"(?:\s?(?:m\.?|ft\.?|')?\s?(?:[-–—~/]+|to|a|bis|and|y|et|e|tot|til)\s?(?P<high>{_NUMBER}))?"
+    rf"(?!\d)[\s.+±]{{0,3}}(?:(?P<feet>{_FEET})|(?P<metres>{_METRES}))?"
+)
+_SEA_LEVEL = re.compile(r"sea.?level|nivel d[eo]l? mar|niveau de la mer|meeresniveau|livello del mare")
+_BELOW = re.compile(r"below|bajo|sous le|unter|abaixo|b\.?s\.?l")
+
+
+def parse_elevation(text: str, metres_implied: bool = False) -> tuple[int, int] | None:
+    """The lowest and highest metres. Without a unit there is no value, unless the label can only mean metres."""
+    plain = re.sub(r"(?<=\d)o+(?![a-ln-z])", lambda zeros: "0" * len(zeros[0]), fold(" ".join(text.split()))[:200])
+    heights = list(_HEIGHT.finditer(plain))
+    if not heights:
+        return (0, 0) if _SEA_LEVEL.search(plain) else None
+    height = max(heights, key=lambda each: (bool(each["metres"]), bool(each["feet"])))
+    if not (height["metres"] or height["feet"] or (metres_implied and len(heights) == 1)):
+        return None
+    low, high = _number(height["low"]), _number(height["high"] or height["low"])
+    if 0 < low < 100 and high % 100 == 0 and high >= 200:
+        unit = 10 ** (len(str(int(high))) - len(str(int(low))))
+        if unit >= 100 and high / 2 <= low * unit < high:  # 3-400 m, 12-1500 m
+            low *= unit
+    if height["minus"]:
+        low, high = -low, high if height["high"] else -low
+    elif _BELOW.search(plain[height.end() :]):
+        low, high = -low, -high
+    elif _SEA_LEVEL.search(plain[: height.start()]) and re.search(r"(?:to|-|a)\s?$", plain[: height.start()]):
+        low = 0
+    lowest, highest = sorted(round(value * (_FOOT if height["feet"] else 1)) for value in (low, high))
+    return (lowest, highest) if lowest >= _LOWEST and highest <= _HIGHEST else None
+
+
+def _number(text: str) -> float:
+    return float(re.sub(r"[.,' ](?=\d{3})", "", text).replace(",", "."))

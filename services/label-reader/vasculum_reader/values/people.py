@@ -1,0 +1,67 @@
+"""Splits a team into its members, each as written."""
+
+import re
+
+from vasculum_reader.values.words import one_line
+
+_ROLES = re.compile(
+    r"(?i)(?<![\w'])(?:coll?e[ck]?t(?:or|eur)(?:e?s|\(e?s\))?|coll?ected|colls?|leg|legit|det|determ\w+|identified|by|"
+    r"s\.\s?n|n[o°º]|nr)(?![\w'])[.:]*"
+)
+_AND_OTHERS = re.compile(r"(?i)[,;&\s]*(?:\bet\.? ?al+(?:ii)?\b\.?|& ?al\b\.?)")
+_BETWEEN = re.compile(
+    r"\s*(?:[;&+|/()\[\]{}]|(?<!\S)(?:and|AND|with|WITH|w/|et|e|und|u\.|och|og|ja|en|con|com|avec|mit)\s)\s*"
+)
+_INITIALS = re.compile(r"(?:(?:[A-ZÀ-Þ][a-z]{0,3}\.|[A-ZÀ-Þ](?![a-zà-ÿ])|d[aeo]s?\b|v[ao]n\b|der\b)[\s.-]{0,3}){1,6}")
+_SUFFIX = re.compile(r"(?i)(?:jr|sr|ii|iii|fil|filho)\.?")
+_TITLE = re.compile(r"(?i)(?:dr|mr|mrs|prof|rev)\.?")
+
+
+def split_people(text: str) -> list[str]:
+    text, others = _AND_OTHERS.subn(";", _ROLES.sub(";", _join_rows(text)))
+    text = re.sub(r"\d+[a-zA-Z]?\b|[#:*]", ";", text)
+    text = re.sub(r"\sy\s(?=\S+\s\S|[A-Z]\.)", ";", text)  # but Ruiz y Pavón could be one person
+    people: list[str] = []
+    for group in _BETWEEN.split(text):
+        first = len(people)
+        for part in filter(None, (each.strip(" -_'\"").lstrip(". ") for each in group.split(","))):
+            last = people[-1] if len(people) > first else ""
+            inverted = last and "," not in last and "." not in last and not _INITIALS.fullmatch(last.split()[0])
+            if last and (_SUFFIX.fullmatch(part) or (inverted and _is_initials(part))):
+                people[-1] = f"{last}, {part}"
+            elif any(map(str.isalpha, part)):
+                people.append(part)
+    people = [
+        re.sub(r"(?<=[^\W\d]{3})(?<!\b[A-Z][a-z]{2})\.+$", "", person) if "," not in person else person
+        for person in people
+    ]
+    for n in reversed(range(len(people) - 1)):
+        people[n] = _with_shared_surname(people[n], people[n + 1])
+    people = list(dict.fromkeys(people))
+    return [*people[:-1], f"{people[-1]} et al."] if others and people else people
+
+
+def _is_initials(text: str) -> bool:
+    return bool(_INITIALS.fullmatch(text)) and (len(text) < 5 or not text.isalpha())
+
+
+def _join_rows(text: str) -> str:
+    """A row that ends in a whole name ends that name; one that ends in an initial or a given name runs on."""
+    rows = [one_line(row) for row in re.split(r"[\n\f]+", re.sub(r"-\n(?=[a-z])", "", text)) if row.strip()]
+    joined = ""
+    for row, following in zip(rows, [*rows[1:], ""], strict=False):
+        last = re.split(r"[,;&]| and | e ", row)[-1].strip()
+        whole = re.search(r"[\s.]\s?[^\W\d]{3,}\.?$", last) and re.match(r"[^\W\d]+[\s.]+\w", following)
+        joined += row + ("; " if whole or ("," in row and _is_initials(last) and "," in following[:20]) else " ")
+    return joined
+
+
+def _with_shared_surname(person: str, partner: str) -> str:
+    """R. A. & E. S. Howard; Stephen & Sandra Talbot."""
+    surname = re.split(r"[\s.]+", partner.partition(",")[0].rstrip("."))[-1]
+    if len(surname) < 3 or surname == partner:
+        return person
+    if _TITLE.fullmatch(person):
+        return f"{person} {partner.partition(' ')[2]}"
+    given_names = person.isalpha() and re.fullmatch(r"[^\W\d]{3,} (?:[A-Z]\. )?[^\W\d]+", partner)
+    return f"{person} {surname}" if given_names or (_is_initials(person) and "." in person) else person
