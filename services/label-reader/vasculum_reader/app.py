@@ -14,6 +14,7 @@ from vasculum.reading import LabelText, Reading, ReadingOptions
 from vasculum.service.shell import create_service
 from vasculum.service.work import BodyFile, Workers, binary_body
 from vasculum.settings import Settings
+from vasculum_reader.names.routes import router as names_router
 from vasculum_reader.reader import Reader
 
 
@@ -42,6 +43,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             raise Unavailable("The model server does not have the text models ready.")
 
     app = create_service("label-reader", settings, lifespan, check_ready)
+    app.include_router(names_router)
 
     @app.post("/v1/read", openapi_extra=binary_body())
     async def read(options: Annotated[ReadingOptions, Depends(_options)], image: BodyFile) -> Reading:
