@@ -1,7 +1,6 @@
 """The gateway's stores and peers, opened once and handed to routes and jobs."""
 
-from concurrent.futures import ThreadPoolExecutor
-
+from vasculum.service.work import Threads
 from vasculum_gateway.catalogue.database import Catalogue
 from vasculum_gateway.image_store import ImageStore
 from vasculum_gateway.indexing import Indexer
@@ -17,6 +16,6 @@ class Gateway:
         self.keys = Keys(self.catalogue)
         self.images = ImageStore(settings)
         self.peers = Peers(settings)
-        self.indexer = Indexer(self.catalogue, self.peers)
-        self.calls = ThreadPoolExecutor(2 * settings.max_requests)
-        self.decoders = ThreadPoolExecutor(settings.workers)  # bounds the decoded images in memory
+        self.indexer = Indexer(self.catalogue, self.peers, self.images)
+        self.calls = Threads(2 * settings.max_requests)
+        self.decoders = Threads(settings.workers)  # bounds the decoded images in memory

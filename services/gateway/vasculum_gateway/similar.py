@@ -1,62 +1,78 @@
 """The sheets nearest to a stored specimen or an uploaded image."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import select
-
-from vasculum.api.search import Hit, Hits
+from vasculum import facts
+from vasculum.api.search import Hit, Hits, Order, SearchOptions
+from vasculum.collectors import first_collector
+from vasculum.darwin_core import Record
 from vasculum.errors import Conflict
+from vasculum.filters import Filters
+from vasculum.text import plain_words
 from vasculum.wire import Vectors
-from vasculum.wire.index import Neighbours, Query, SpecimenRef
-from vasculum_gateway import collections, specimens
-from vasculum_gateway.catalogue.tables import IndexRow, SpecimenRow, VectorRow
+from vasculum.wire.index import Query
+from vasculum_gateway import scope
+from vasculum_gateway.catalogue.tables import SpecimenRow
 from vasculum_gateway.gateway import Gateway
-from vasculum_gateway.indexing import among, as_vectors, indexes_of
 from vasculum_gateway.keys import Caller
-from vasculum_gateway.views import shown_record
+from vasculum_gateway.views import is_withheld
+
+_PLACE_TERMS = ("stateProvince", "county", "municipality", "locality")
 
 
-def like_specimen(gateway: Gateway, caller: Caller, ref: SpecimenRef, limit: int, offset: int) -> Hits:
-    with gateway.catalogue.reading() as session:
-        row = specimens.get(session, ref.collection, ref.id)
-        if not row.images:
-            raise Conflict(f"The specimen {ref.id!r} has no image to search with.")
-        space = indexes_of(session, ref.collection)[0].space
-        vector = as_vectors(space, [session.get_one(VectorRow, (row.images[0].sha256, space)).values])
-    return _nearest(
-        gateway, caller, vector, Query(collections=[ref.collection], limit=limit, offset=offset, exclude=ref)
+def find_similar(gateway: Gateway, caller: Caller, subject: SpecimenRow | Path, options: SearchOptions) -> Hits:
+    stored = scope.reference_to(subject)
+    if not (searched := scope.resolve(gateway, caller, options, stored.collection if stored else None)):
+        check_subject(gateway, subject)
+        return Hits(hits=[])
+    by_similarity = options.sort == "similarity"
+    query = Query(
+        collections=searched.collections,
+        limit=options.limit + 1 if by_similarity else options.among,
+        offset=options.offset if by_similarity else 0,
+        exclude=stored,
+        filters=Filters(**options.model_dump(include=set(Filters.model_fields))),
+        sees_protected=caller.sees_protected,
     )
-
-
-def like_image(gateway: Gateway, caller: Caller, image: Path, names: Sequence[str], limit: int, offset: int) -> Hits:
-    by_space: dict[str, list[IndexRow]] = defaultdict(list)
+    found = nearest(gateway, scope.vector_of(gateway, caller, subject, searched.index, options.region), query)
     with gateway.catalogue.reading() as session:
-        for name in names or [row.name for row in collections.visible_to(session, caller)]:
-            caller.require("read", name)
-            for index in indexes_of(session, collections.get(session, name).name)[:1]:
-                by_space[index.space].append(index)
-    if len(by_space) > 1:
-        raise Conflict("These collections are indexed with different encoders. Name those to search with `collection`.")
-    for indexes in by_space.values():
-        query = Query(collections=[index.collection for index in indexes], limit=limit, offset=offset)
-        return _nearest(gateway, caller, gateway.indexer.embed(image, indexes[0]), query)
-    gateway.images.describe(image)
-    return Hits(hits=[])
-
-
-def _nearest(gateway: Gateway, caller: Caller, vector: Vectors, query: Query) -> Hits:
-    gateway.indexer.catch_up()
-    reply = gateway.peers.search.send_vectors("POST", "/v1/query", replace(vector, context=query.model_dump_json()))
-    found = Neighbours.model_validate_json(reply.content).hits
-    with gateway.catalogue.reading() as session:
-        rows = {(row.collection, row.id): row for row in session.scalars(select(SpecimenRow).where(among(found)))}
+        rows = scope.rows_of(session, found)
+    if options.probes_locality:  # a specimen may have been protected since the index answered
+        rows = {key: row for key, row in rows.items() if not is_withheld(row, caller)}
+    hits = scope.with_records(found, rows, caller)
+    if not by_similarity:  # by the records as shown, so that the order tells nothing that they withhold
+        hits = sorted(hits, key=lambda hit: _sort_key(hit.record, options.sort))[options.offset :]
+    more = len(found if by_similarity else hits) > options.limit
     return Hits(
-        hits=[
-            Hit(collection=hit.collection, id=hit.id, score=hit.score, record=shown_record(row, caller))
-            for hit in found
-            if (row := rows.get((hit.collection, hit.id)))
-        ]
+        hits=hits[: options.limit],
+        next_offset=options.offset + options.limit if more else None,
+        not_searched=searched.left_out,
     )
+
+
+def nearest(gateway: Gateway, vector: Vectors, query: Query) -> list[Hit]:
+    """Without records."""
+    reply = gateway.peers.search.send_vectors("POST", "/v1/query", replace(vector, context=query.model_dump_json()))
+    return Hits.model_validate_json(reply.content).hits
+
+
+def check_subject(gateway: Gateway, subject: SpecimenRow | Path) -> None:
+    """With nothing to compare it with, a bad subject is still refused."""
+    if isinstance(subject, Path):
+        gateway.images.describe(subject)
+    elif not subject.images:
+        raise Conflict(f"The specimen {subject.id!r} has no image to search with.")
+
+
+def _sort_key(record: Record, order: Order) -> tuple[bool, list[str]]:
+    """Records that lack the value come last."""
+    if order == "date":
+        parts = [str(day) for day in facts.collected(record) or ()]
+    elif order == "place":
+        country = facts.country_key(str(record.get("countryCode") or record.get("country") or ""))
+        parts = [country, *(" ".join(plain_words(record.get(term, ""))) for term in _PLACE_TERMS)]
+    else:
+        collector = first_collector(str(record.get("recordedBy", "")))
+        parts = [collector.surname, collector.initials] if collector else []
+    return not any(parts[:1]), parts

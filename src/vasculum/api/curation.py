@@ -1,7 +1,7 @@
 """The answers to a curator's questions, as the gateway gives them and the client returns them."""
 
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
@@ -9,6 +9,7 @@ from vasculum.api.search import Hit, Scope, Sheet
 from vasculum.darwin_core import Record
 from vasculum.taxa import Rank
 
+Basis: TypeAlias = Literal["image", "gathering", "neighbouring numbers"]
 Method: TypeAlias = Literal["linear", "neighbours"]
 
 
@@ -41,6 +42,23 @@ class Identification(BaseModel):
     genus: list[Candidate] = []
     species: list[Candidate] = []
     disagreement: Disagreement | None = Field(None, description="The highest rank at which label and image differ.")
+
+
+class WaitOptions(BaseModel, extra="forbid"):
+    wait: float = Field(20, ge=0, le=120, description="Seconds to wait for a result that has to be computed.")
+
+
+class PageOptions(WaitOptions):
+    limit: int = Field(100, ge=1, le=1000)
+    offset: int = Field(0, ge=0)
+    dismissed: bool = Field(False, description="List the dismissed findings instead.")
+
+
+class MislabelOptions(PageOptions):
+    rank: Rank | None = Field(None, description="By default that of the names in `between`, or else species.")
+    between: list[Annotated[str, Field(max_length=100)]] = Field(
+        [], max_length=10, description="Judge only these taxa, such as a pair of genera."
+    )
 
 
 class Analysis(BaseModel):
@@ -94,7 +112,7 @@ class Duplicates(Analysis):
 class Suggestion(BaseModel):
     """Values for terms that the sheet lacks. To accept them, send them as a correction."""
 
-    basis: Literal["image", "gathering", "neighbouring numbers"]
+    basis: Basis
     sources: list[Sheet]
     values: Record
 

@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from vasculum.api.curation import Analysis
 
-class QuadratOptions(BaseModel):
+
+class Tiling(BaseModel, extra="forbid"):
     mode: Literal["tiles", "global", "window", "hybrid"] = Field(
         "tiles", description="Tiles one by one, or a single pass over the whole photo with that kind of attention."
     )
@@ -14,11 +16,24 @@ class QuadratOptions(BaseModel):
     )
     windows: int = Field(3, ge=1, le=6, description="A single pass sees the photo as this many windows a side.")
     jpeg_quality: int = Field(85, ge=0, le=100, description="Re-encoding after each resize; 0 leaves it out.")
+
+    @property
+    def grids(self) -> list[int]:
+        return sorted(set(self.scales)) if self.mode == "tiles" else [self.windows]
+
+
+class QuadratOptions(Tiling):
     top_per_tile: int = Field(0, ge=0, description="Only so many species of each tile count; 0 keeps all.")
     pooling: Literal["max", "mean", "quantile"] = "max"
     quantile: float = Field(0.95, ge=0, le=1)
     threshold: float | None = Field(None, ge=0, le=1, description="The least score of a species that is reported.")
     max_species: int = Field(15, ge=1, le=15)
+
+
+class QuadratRequest(QuadratOptions):
+    collection: str | None = Field(None, description="Of reference photos. May be left out where there is only one.")
+    model: str | None = Field(None, description="Instead, a checkpoint with a classifier that the embedder serves.")
+    wait: float = Field(120, ge=0, le=600, description="Seconds to wait for the collection's head to be fitted.")
 
 
 class Sighting(BaseModel):
@@ -33,7 +48,9 @@ class SpeciesSeen(BaseModel):
     tiles: list[Sighting] = Field(description="Where it was seen, surest first.")
 
 
-class Survey(BaseModel):
-    species: list[SpeciesSeen]
-    threshold: float
-    tiles: int
+class Survey(Analysis):
+    """`computed_at` and `job` are those of a collection's head."""
+
+    species: list[SpeciesSeen] = []
+    threshold: float = 0
+    tiles: int = 0

@@ -1,16 +1,43 @@
-"""Similar sheets."""
+"""Similar sheets, and the indexes that find them."""
 
 from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
 
-from vasculum.api.search import Hit, Hits
-from vasculum.client.transport import File, Transport, specimen_path
+from vasculum.api.search import Hit, Hits, NamedIndex, NamedIndexes
+from vasculum.client.transport import File, Transport, collection_path, specimen_path
 
 
 class SearchCalls(Transport):
-    def similar(self, collection: str, specimen_id: str, *, limit: int = 10, offset: int = 0) -> list[Hit]:
+    def similar(self, collection: str, specimen_id: str, *, limit: int = 10, **options: Any) -> list[Hit]:
+        """`options` are the fields of `SearchOptions`, such as `genus="Carex", sort="date", offset=10`."""
         path = f"{specimen_path(collection, specimen_id)}/similar"
-        return self._call(Hits, "GET", path, params={"limit": limit, "offset": offset}).hits
+        return self._call(Hits, "GET", path, params={"limit": limit, **options}).hits
 
-    def search(self, image: File, *, collections: Sequence[str] = (), limit: int = 10, offset: int = 0) -> list[Hit]:
-        params = {"collection": list(collections), "limit": limit, "offset": offset}
+    def search(self, image: File, *, collections: Sequence[str] = (), limit: int = 10, **options: Any) -> list[Hit]:
+        """`options` are the fields of `SearchOptions`, such as `region="0.1,0.2,0.5,0.6"`."""
+        params = {"collections": list(collections), "limit": limit, **options}
         return self._call(Hits, "POST", "/v1/search", file=image, params=params).hits
+
+    def indexes(self, collection: str) -> list[NamedIndex]:
+        return self._call(NamedIndexes, "GET", f"{collection_path(collection)}/indexes").indexes
+
+    def put_index(
+        self,
+        collection: str,
+        name: str,
+        model: str | None = None,
+        *,
+        default: bool = False,
+        skip_unreadable: bool = False,
+    ) -> NamedIndex:
+        """Unless the index is ready, its `job` is filling it."""
+        body = {"model": model, "default": default, "skip_unreadable": skip_unreadable}
+        return self._call(NamedIndex, "PUT", _index_path(collection, name), json=body)
+
+    def delete_index(self, collection: str, name: str) -> None:
+        self.request("DELETE", _index_path(collection, name))
+
+
+def _index_path(collection: str, name: str) -> str:
+    return f"{collection_path(collection)}/indexes/{quote(name, safe='')}"

@@ -55,6 +55,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_replicas")),
     )
     op.create_table(
+        "analyses",
+        sa.Column("collection", sa.String(), nullable=False),
+        sa.Column("question", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=True),
+        sa.Column("revision", sa.String(), nullable=True),
+        sa.Column("computed_at", sa.DateTime(), nullable=True),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("answer", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["collection"], ["collections.name"], name=op.f("fk_analyses_collection"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection", "question", name=op.f("pk_analyses")),
+    )
+    op.create_table(
         "batches",
         sa.Column("pk", INTEGER, nullable=False),
         sa.Column("collection", sa.String(), nullable=False),
@@ -68,6 +82,18 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_batches_collection"), "batches", ["collection"], unique=False)
+    op.create_table(
+        "dismissals",
+        sa.Column("collection", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("holder", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection"], ["collections.name"], name=op.f("fk_dismissals_collection"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection", "kind", "key", name=op.f("pk_dismissals")),
+    )
     op.create_table(
         "indexes",
         sa.Column("collection", sa.String(), nullable=False),
@@ -184,6 +210,19 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_changes_holder"), "changes", ["holder"], unique=False)
     op.create_index(op.f("ix_changes_specimen_pk"), "changes", ["specimen_pk"], unique=False)
+    op.create_table(
+        "index_builds",
+        sa.Column("collection", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["collection", "name"],
+            ["indexes.collection", "indexes.name"],
+            name=op.f("fk_index_builds_collection"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("collection", "name", name=op.f("pk_index_builds")),
+    )
     op.create_table(
         "specimen_images",
         sa.Column("specimen_pk", INTEGER, nullable=False),

@@ -1,0 +1,59 @@
+"""The embedder's routes for plot photos."""
+
+from functools import lru_cache
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from vasculum.api.quadrats import QuadratOptions, Survey, Tiling
+from vasculum.errors import NotFound
+from vasculum.images import open_image
+from vasculum.quadrats.head import SpeciesHead
+from vasculum.quadrats.survey import survey
+from vasculum.service.work import BodyFile, Workers, binary_body
+from vasculum.wire import PROTOBUF
+from vasculum_embedder.models import find_model, served_names
+from vasculum_embedder.quadrats.features import QuadratSettings, TileEncoder
+from vasculum_embedder.settings import EmbedderSettings
+
+
+class TilesOfModel(Tiling):
+    model: str | None = None
+
+
+class SurveyByModel(QuadratOptions):
+    model: str
+
+
+def quadrat_router(settings: EmbedderSettings) -> APIRouter:
+    own, router = QuadratSettings(**dict(settings)), APIRouter(prefix="/v1/quadrats")
+    one_at_a_time = Workers(1)  # a photo's tiles already run side by side
+
+    @lru_cache(2)
+    def encoder(name: str) -> TileEncoder:
+        if name not in (names := [own.quadrat_encoder, *served_names(own)]):
+            raise NotFound(f"There is no model named {name}. There are: {', '.join(dict.fromkeys(names))}.")
+        return TileEncoder(find_model(name, own), own)
+
+    @lru_cache(2)
+    def head(of: TileEncoder) -> SpeciesHead:
+        return of.own_head()
+
+    @router.post(
+        "/features", openapi_extra=binary_body(), responses={200: {"content": {PROTOBUF: {}}}}, response_class=Response
+    )
+    async def tile_features(body: BodyFile, options: Annotated[TilesOfModel, Query()]) -> Response:
+        """One row a tile, as a protobuf Vectors message."""
+        name = options.model or own.quadrat_encoder
+        features = await one_at_a_time.run(lambda: encoder(name).features(open_image(body, own.max_pixels), options))
+        return Response(features.encode(), media_type=PROTOBUF)
+
+    @router.post("", openapi_extra=binary_body())
+    async def survey_by_checkpoint(body: BodyFile, options: Annotated[SurveyByModel, Query()]) -> Survey:
+        def work() -> Survey:
+            tiles = encoder(options.model)
+            return survey(head(tiles), tiles.features(open_image(body, own.max_pixels), options), options)
+
+        return await one_at_a_time.run(work)
+
+    return router

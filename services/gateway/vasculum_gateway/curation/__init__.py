@@ -1,0 +1,1 @@
+"""A curator's questions: identification, mislabels, duplicates and the map."""

@@ -1,0 +1,1 @@
+"""Several species in one plot photo, from the features of its tiles."""
