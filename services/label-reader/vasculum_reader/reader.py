@@ -4,6 +4,7 @@ from vasculum.images import ImageSource, open_image
 from vasculum.reading import Reading, ReadingOptions
 from vasculum.runners.openvino import OpenVinoRunner
 from vasculum.settings import Settings
+from vasculum_reader.engines.opinions import SecondOpinions
 from vasculum_reader.sheet.networks import network_files
 from vasculum_reader.sheet.scanner import Scanner
 from vasculum_reader.text import Interpreter, page_from_text
@@ -18,11 +19,13 @@ class Reader:
         self.runners = [OpenVinoRunner(file, settings.workers) for file in (files.detector, files.recogniser)]
         self.scanner = Scanner(self.runners[0], self.runners[1], files.classifier)
         self.interpreter = Interpreter(settings)
+        self.opinions = SecondOpinions(settings, self.interpreter)
 
     def read(self, source: ImageSource, options: ReadingOptions | None = None) -> Reading:
         image = open_image(source, self._max_pixels)
         page = self.scanner.scan(image)
-        return self.interpreter.interpret(page, options or ReadingOptions())
+        options = options or ReadingOptions()
+        return self.opinions.revise(image, page, self.interpreter.interpret(page, options), options)
 
     def parse(self, text: str, options: ReadingOptions | None = None) -> Reading:
         return self.interpreter.interpret(page_from_text(text), options or ReadingOptions())

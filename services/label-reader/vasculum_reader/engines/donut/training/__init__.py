@@ -1,0 +1,1 @@
+"""Trains Donut on transcribed sheets, on their labels, and on rendered labels."""

@@ -1,0 +1,153 @@
+"""Reads transcribed sheets from JSON lines or from a table, for scoring and for training."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from vasculum.client import Client
+from vasculum.darwin_core import TERMS
+from vasculum.errors import BadInput, NotFound
+from vasculum.images import ImageSource
+from vasculum.tables import read_table
+from vasculum_reader.engines.fields import HER_T_KEYS
+
+_USUAL_FILES = ("truth.jsonl", "metadata.jsonl", "specimens.csv")
+_IMAGE_COLUMNS = ("file", "filename", "image", "imagefile", "source", "associatedmedia")
+_NAME_COLUMNS = ("id", "catalognumber")
+_RECORD_KEYS = ("record", "fields", "ground_truth", "gt_parse")
+
+
+@dataclass(frozen=True)
+class Transcribed:
+    name: str
+    record: dict[str, str]
+    text: str = ""
+    """All the words on the sheet, where someone typed them."""
+    image: Callable[[], ImageSource] | None = None
+    """None for a row that is only text. Raises if the image is missing."""
+
+
+def read_sheets(source: Path | None, images: Path | None, collection: str | None) -> list[Transcribed]:
+    if source and not collection:
+        return read_truth(source, images)
+    if collection and not source:
+        return read_collection(Client(), collection)
+    raise BadInput("Name either a file of transcribed sheets or a --collection.")
+
+
+def read_truth(source: Path, images: Path | None = None) -> list[Transcribed]:
+    """`source` is a file, or a folder with one of the usual files. Images lie in or below `images`, or its folder."""
+    file = next((source / name for name in _USUAL_FILES if (source / name).is_file()), source)
+    if not file.is_file():
+        raise NotFound(f"{source} is neither a file nor a folder that holds {' or '.join(_USUAL_FILES)}.")
+    finder = _ImageFinder(images or file.parent)
+    rows = json_lines(file) if file.suffix.lower() in (".jsonl", ".ndjson", ".json") else read_table(file)
+    sheets = [finder.attach(transcribed_row(row, f"row {number}")) for number, row in enumerate(rows, 1)]
+    if not any(sheet.record for sheet in sheets):
+        raise BadInput(f"{file.name} has no value under a Darwin Core term, such as scientificName or locality.")
+    return sheets
+
+
+def read_collection(client: Client, collection: str) -> list[Transcribed]:
+    """Only what people supplied, corrected or reviewed. A model could give a protected locality away."""
+    sheets = []
+    for specimen in client.specimens(collection):
+        record = specimen.record
+        known = {term: record[term] for term in record if specimen.reviewed_by or specimen.sources[term] != "read"}
+        if specimen.images and known and not specimen.protected:
+            name = f"{specimen.id} ({specimen.images[0].sha256[:12]})"
+            sheets.append(
+                Transcribed(name, darwin_core_values(known), "", partial(client.image, collection, specimen.id))
+            )
+    if not sheets:
+        raise BadInput(f"No specimen of {collection} has both an image and a supplied, corrected or reviewed record.")
+    return sheets
+
+
+def json_lines(file: Path) -> Iterator[dict[str, Any]]:
+    with file.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                try:
+                    yield _unnested(json.loads(line))
+                except (ValueError, TypeError, RecursionError) as error:
+                    raise BadInput(f"Line {number} of {file.name} is not one JSON object in UTF-8.") from error
+
+
+def darwin_core_values(row: Mapping[str, Any]) -> dict[str, str]:
+    named = ((_TERMS.get(_plain(header)), cell) for header, cell in row.items())
+    return {term: text for term, cell in named if term and (text := _text(cell))}
+
+
+def _plain(header: str) -> str:
+    return re.sub(r".*[:/]|[\W_]", "", header.lower())
+
+
+_TERMS = {_plain(key): term for key, term in ({term: term for term in TERMS} | HER_T_KEYS).items()}
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, list):
+        return " | ".join(filter(None, map(_text, cell)))
+    text = "" if cell is None else " ".join(str(cell).split())
+    return "" if text in ("NA", "NaN", "nan", "NULL") else text
+
+
+def _unnested(row: Any) -> dict[str, Any]:
+    """Donut's data sets hold the record as JSON within the JSON."""
+    if not isinstance(row, dict):
+        raise TypeError("not an object")
+    for key in _RECORD_KEYS:
+        if inner := row.get(key):
+            return row | _unnested(json.loads(inner) if isinstance(inner, str) else inner)
+    return row
+
+
+def transcribed_row(row: Mapping[str, Any], place: str) -> Transcribed:
+    cells = {_plain(header): cell for header, cell in row.items() if _text(cell)}
+    record, text = darwin_core_values(row), str(cells.get("text") or cells.get("verbatimlabel") or "")
+    file = next((str(cells[column]).split("|")[0].strip() for column in _IMAGE_COLUMNS if column in cells), None)
+    name = file or next((str(cells[column]) for column in _NAME_COLUMNS if column in cells), place)
+    return Transcribed(name, record, text)
+
+
+def _is_image(name: str) -> bool:
+    return bool(re.search(r"(?i)\.(jpe?g|png|tiff?|jp[2fx]|j2k|webp|hei[cf])$", name))
+
+
+class _ImageFinder:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def attach(self, sheet: Transcribed) -> Transcribed:
+        only_text = sheet.text and not _is_image(sheet.name) and not self.candidates(sheet.name)
+        return sheet if only_text else replace(sheet, image=partial(self.find, sheet.name))
+
+    def find(self, name: str) -> Path:
+        found = self.candidates(name)
+        if not found:
+            raise NotFound(f"No image is named {name} in {self._folder}. Name each row's image in a column 'file'.")
+        if len(found) > 1:
+            raise BadInput(f"Several images are named {name} in {self._folder}. Give the path in a column 'file'.")
+        return found[0]
+
+    def candidates(self, name: str) -> list[Path]:
+        """By its path, or else by its last part, with or without the suffix: a table often holds old addresses."""
+        last = PureWindowsPath(name).name.casefold()
+        if _is_image(last) and len(name) < 250 and (self._folder / name).is_file():
+            return [self._folder / name]
+        return self._by_name.get(name.casefold()) or self._by_name.get(last, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        files: dict[str, list[Path]] = defaultdict(list)
+        for file in self._folder.rglob("[!.]*"):
+            if _is_image(file.name):
+                files[file.name.casefold()].append(file)
+                files[file.stem.casefold()].append(file)
+        return files
