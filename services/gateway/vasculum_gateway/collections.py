@@ -9,8 +9,11 @@ from vasculum.api.specimens import Collection, CollectionSettings
 from vasculum.errors import BadInput, NotFound
 from vasculum_gateway import specimens
 from vasculum_gateway.catalogue.tables import CollectionRow, SpecimenRow
+from vasculum_gateway.gateway import Gateway
 from vasculum_gateway.keys import Caller
 from vasculum_gateway.protection import is_protected, protected_names
+
+_NAMES_A_CALL = 1000
 
 
 def get(session: Session, name: str) -> CollectionRow:
@@ -32,21 +35,47 @@ def describe(session: Session, row: CollectionRow) -> Collection:
     return Collection(name=row.name, settings=settings_of(row), specimens=count or 0)
 
 
-def configure(session: Session, name: str, changes: CollectionSettings) -> CollectionRow:
+def configure(gateway: Gateway, name: str, changes: CollectionSettings) -> None:
     """Settings that the request leaves out stay as they are, so that a repeated PUT cannot lift a protection."""
     if not re.fullmatch(r"\w[\w.-]{0,63}", name):
         raise BadInput("A collection's name is 1 to 64 letters, digits, '_', '.' or '-', and starts with none of '.-'.")
-    row = session.get(CollectionRow, name) or CollectionRow(name=name, settings={}, protected_names=[])
-    row.settings = row.settings | changes.model_dump(mode="json", include=changes.model_fields_set)
-    session.add(row)
-    if (names := protected_names(settings_of(row))) != row.protected_names:
-        row.protected_names = names
-        _protect_anew(session, name, set(names))
-    return row
+    if unnamed := [taxon for taxon in changes.protected_taxa if taxon.strip() and not protected_names([taxon])]:
+        raise BadInput(f"{unnamed[0]!r} in protected_taxa is not the name of a family, genus or species.")
+    names = _with_synonyms(gateway, changes.protected_taxa)
+    with gateway.catalogue.writing() as session:
+        row = session.get(CollectionRow, name) or CollectionRow(name=name, settings={}, protected_names=[])
+        row.settings = row.settings | changes.model_dump(mode="json", include=changes.model_fields_set)
+        session.add(row)
+        if "protected_taxa" in changes.model_fields_set:
+            _protect_anew(session, row, names)
 
 
-def _protect_anew(session: Session, collection: str, names: set[str]) -> None:
-    for rows in specimens.in_pages(session, collection):
+def refresh_protection(gateway: Gateway) -> None:
+    """A checklist that was imported after a list was set may know more synonyms."""
+    with gateway.catalogue.reading() as session:
+        rows = session.scalars(select(CollectionRow)).all()
+    for seen in rows:
+        if added := _with_synonyms(gateway, seen.settings.get("protected_taxa", [])) - set(seen.protected_names):
+            with gateway.catalogue.writing() as session:
+                row = get(session, seen.name)
+                if row.settings == seen.settings:
+                    _protect_anew(session, row, added.union(row.protected_names))
+
+
+def _with_synonyms(gateway: Gateway, taxa: list[str]) -> set[str]:
+    names = list(taxa)
+    for start in range(0, len(taxa), _NAMES_A_CALL):
+        asked = {"names": taxa[start : start + _NAMES_A_CALL]}
+        names += gateway.peers.reader.call("POST", "/v1/names/synonyms", json=asked).json()["names"]
+    return set(protected_names(names))
+
+
+def _protect_anew(session: Session, collection: CollectionRow, names: set[str]) -> None:
+    if names == set(collection.protected_names):
+        return
+    collection.protected_names = sorted(names)
+    for rows in specimens.in_pages(session, collection.name):
         for row in rows:
-            if is_protected(row, names) != row.protected:
+            own = is_protected(row, names)
+            if own != row.protected and (own or not specimens.should_be_protected(session, row, names)):
                 specimens.save(session, row, names)

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,9 +9,11 @@ from pathlib import Path
 from obstore.exceptions import GenericError
 from obstore.store import LocalStore, ObjectStore, from_url
 
-from vasculum.errors import Unavailable
+from vasculum.errors import Conflict, Unavailable
 from vasculum.images import open_image
 from vasculum_gateway.catalogue.tables import ImageRow
+from vasculum_gateway.locations import Locations, SourceSettings
+from vasculum_gateway.locations import scratch_file as scratch_file
 from vasculum_gateway.settings import GatewaySettings
 
 THUMBNAIL_SIDE = 512
@@ -26,15 +27,10 @@ def thumbnail_key(sha256: str) -> str:
     return f"thumbnails/{sha256[:2]}/{sha256}.jpg"
 
 
-@contextmanager
-def scratch_file() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="vasculum-") as folder:
-        yield Path(folder, "file")
-
-
 class ImageStore:
     def __init__(self, settings: GatewaySettings) -> None:
         self._max_pixels = settings.max_pixels
+        self.locations = Locations(SourceSettings())
         self.blobs: ObjectStore = (
             from_url(settings.image_store_url, retry_config={"max_retries": 2})
             if settings.image_store_url
@@ -44,10 +40,8 @@ class ImageStore:
     def describe(self, file: Path, location: str | None = None) -> ImageRow:
         """Refuses what is not an image or is too large, from the header alone."""
         image = open_image(file, self._max_pixels)
-        with file.open("rb") as content:
-            sha256 = hashlib.file_digest(content, "sha256").hexdigest()
         return ImageRow(
-            sha256=sha256,
+            sha256=_digest(file),
             media_type=image.media_type,
             width=image.width,
             height=image.height,
@@ -69,16 +63,31 @@ class ImageStore:
     @contextmanager
     def original(self, image: ImageRow) -> Iterator[Path]:
         """A file on this machine, to read and not to change."""
+        with self.locations.open(image.location) if image.location else self.file(original_key(image.sha256)) as file:
+            if image.location and _digest(file) != image.sha256:
+                raise Conflict("The original has changed where it lies since it was imported. Import it again.")
+            yield file
+
+    @contextmanager
+    def file(self, key: str) -> Iterator[Path]:
         if isinstance(self.blobs, LocalStore):
-            yield Path(self.blobs.prefix or "", original_key(image.sha256))
+            yield Path(self.blobs.prefix or "", key)
             return
         with scratch_file() as path:
             with _reachable(), path.open("wb") as file:
-                file.writelines(self.blobs.get(original_key(image.sha256)).stream())
+                file.writelines(self.blobs.get(key).stream())
             yield path
 
+    def keys(self, prefix: str | None = None) -> Iterator[str]:
+        with _reachable():
+            for page in self.blobs.list(prefix):
+                yield from (each["path"] for each in page)
+
     def remove(self, sha256: str) -> None:
-        for key in (original_key(sha256), thumbnail_key(sha256)):
+        self.delete(original_key(sha256), thumbnail_key(sha256))
+
+    def delete(self, *keys: str) -> None:
+        for key in keys:
             with _reachable(), suppress(FileNotFoundError):
                 self.blobs.delete(key)
 
@@ -93,6 +102,11 @@ class ImageStore:
         with _reachable(), suppress(FileNotFoundError):
             return bool(self.blobs.head(key))
         return False
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 @contextmanager

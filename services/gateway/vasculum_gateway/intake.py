@@ -50,7 +50,7 @@ def take_in(
         new_image = examined is not None and attach(gateway, session, row, examined)
         new_record = supplied is not None and supply(row, supplied)
         if new_image or new_record or not row.revision:
-            specimens.save(session, row, protected_names)
+            specimens.save_replacing(session, row, protected_names)
     gateway.indexer.catch_up()
     return row
 
@@ -74,8 +74,8 @@ def examine(
     return examined
 
 
-def attach(gateway: Gateway, session: Session, row: SpecimenRow, examined: Examined) -> bool:
-    """Puts the image first and keeps the earlier ones. Says whether anything changed."""
+def attach(gateway: Gateway, session: Session, row: SpecimenRow, examined: Examined, first: bool = True) -> bool:
+    """Puts the image first, or else last, and keeps the others. Says whether anything changed."""
     image = session.get(ImageRow, examined.image.sha256)
     if not image:
         gateway.images.keep(examined.image, examined.upload.file)  # a deletion may have removed it meanwhile
@@ -85,15 +85,24 @@ def attach(gateway: Gateway, session: Session, row: SpecimenRow, examined: Exami
     session.flush()
     for vectors in examined.vectors:
         session.merge(VectorRow(sha256=image.sha256, space=vectors.space, values=vectors.rows.astype("<f4").tobytes()))
+    if not first:
+        return link(row, image, examined.upload.filename, first=False)
     if examined.reading:
-        links = {link.sha256: link for link in row.images}
-        first = links.pop(image.sha256, None) or SpecimenImageRow(sha256=image.sha256, image=image)
-        first.filename = examined.upload.filename
-        row.images = [first, *links.values()]
-        for position, link in enumerate(row.images):
-            link.position = position
-        row.reading = examined.reading.model_dump(mode="json") | {"source": first.filename}
+        link(row, image, examined.upload.filename, first=True)
+        row.reading = examined.reading.model_dump(mode="json") | {"source": examined.upload.filename}
     return bool(examined.reading or examined.vectors)
+
+
+def link(row: SpecimenRow, image: ImageRow, filename: str | None, first: bool) -> bool:
+    links = {each.sha256: each for each in row.images}
+    if image.sha256 in links and not first:
+        return False
+    own = links.pop(image.sha256, None) or SpecimenImageRow(sha256=image.sha256, image=image, position=0)
+    own.filename = filename
+    row.images = [own, *links.values()] if first else [*links.values(), own]
+    for position, each in enumerate(row.images):
+        each.position = position
+    return True
 
 
 def supply(row: SpecimenRow, record: Record) -> bool:

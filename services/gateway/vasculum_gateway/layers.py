@@ -1,41 +1,59 @@
-"""Merges what the machine read, what the herbarium supplied and what a person corrected. The later layer wins."""
+"""Merges what the machine read, what the herbarium supplied and what a person corrected. The later layer wins.
 
-import re
-from collections.abc import Mapping
+Terms hang together: a name has parts, as has a date. The merge never joins halves that nobody put together.
+"""
+
+import os.path
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TypeAlias
 
 from vasculum.api.specimens import Corrections, Disagreement, Layer
-from vasculum.darwin_core import Record, Value
-from vasculum.taxa import name_parts
+from vasculum.darwin_core import TERM_CLASS, Record, Value
+from vasculum.facts import date_span
 from vasculum.text import plain_words
+from vasculum_gateway.agreement import agree, is_placeholder, iso_country, parts_of_name
 
-_PLACEHOLDERS = {
-    *("", "unknown", "undetermined", "unidentified", "indet", "not determined", "not recorded", "not given"),
-    *("no data", "n a", "none", "null", "illegible", "s n", "s d", "s loc", "s coll", "0000 00 00"),
-    *("unknown collector", "collector unknown", "desconocido", "desconhecido", "inconnu", "unbekannt"),
-}
-_SPECIES_DETAILS = (
-    *("infraspecificEpithet", "taxonRank", "verbatimTaxonRank", "scientificNameAuthorship", "acceptedNameUsage"),
-    *("taxonomicStatus", "identificationQualifier"),
+Values: TypeAlias = Mapping[str, Value | None]
+
+DATE_PARTS = ("year", "month", "day")
+RANK_MARKS = {"subspecies": "subsp.", "variety": "var.", "form": "f."}
+_NAME_PARTS = ("genus", "specificEpithet", "infraspecificEpithet")
+_ABOVE_GENUS = ("order", "superfamily", "family", "subfamily", "tribe", "subtribe", "higherClassification")
+_OF_THE_NAME = (
+    *({term for term, kind in TERM_CLASS.items() if kind == "Taxon"} - {"kingdom", "phylum", "class"})
+    - {"scientificName", "nomenclaturalCode", *_ABOVE_GENUS, *_NAME_PARTS},
+    "identificationQualifier",
 )
-_DATE_PARTS = ("year", "month", "day")
-_POINT_DETAILS = ("coordinatePrecision", "coordinateUncertaintyInMeters")
+_DETERMINER = ("identifiedBy", "dateIdentified")
+_POINT = ("decimalLatitude", "decimalLongitude")
+_OF_THE_POINT = ("coordinatePrecision", "coordinateUncertaintyInMeters")
+_ELEVATION = ("minimumElevationInMeters", "maximumElevationInMeters")
+_DAYS = (*DATE_PARTS, "startDayOfYear", "endDayOfYear")
 
 # When a later layer changes a term, what earlier layers said of these no longer holds.
 _FOLLOWERS: dict[str, tuple[str, ...]] = {
-    "scientificName": ("genus", "specificEpithet", *_SPECIES_DETAILS),
-    "genus": ("scientificName", "family", "order", *_SPECIES_DETAILS),
-    "specificEpithet": ("scientificName", *_SPECIES_DETAILS),
-    "eventDate": _DATE_PARTS,
-    **dict.fromkeys(_DATE_PARTS, ("eventDate",)),
+    "scientificName": (*_NAME_PARTS, *_OF_THE_NAME),
+    "genus": ("scientificName", *_ABOVE_GENUS, *_OF_THE_NAME),
+    "specificEpithet": ("scientificName", "infraspecificEpithet", *_OF_THE_NAME),
+    "infraspecificEpithet": ("scientificName", "scientificNameAuthorship", "acceptedNameUsage", "taxonomicStatus"),
+    "eventDate": _DAYS,
+    **dict.fromkeys(DATE_PARTS, ("eventDate", "startDayOfYear", "endDayOfYear")),
     "country": ("countryCode",),
     "countryCode": ("country",),
-    "decimalLatitude": _POINT_DETAILS,
-    "decimalLongitude": _POINT_DETAILS,
-    "minimumElevationInMeters": ("maximumElevationInMeters",),
+    **dict.fromkeys(_POINT, _OF_THE_POINT),
 }
-# The label's determiner did not give the herbarium's other name. A person who corrects one sees both.
-_DETERMINER = ("identifiedBy", "dateIdentified")
+# A person who mends one part has seen the others. The herbarium's catalogue has not seen the reading.
+_FOLLOWERS_UNSEEN: dict[str, tuple[str, ...]] = {
+    "genus": (*_NAME_PARTS, *_DETERMINER),
+    "specificEpithet": _DETERMINER,
+    **dict.fromkeys(DATE_PARTS, DATE_PARTS),
+    **dict.fromkeys(_POINT, (*_POINT, "geodeticDatum")),
+    **dict.fromkeys(_ELEVATION, _ELEVATION),
+    "countryCode": ("continent", "stateProvince", "county", "municipality"),
+}
+_WHOLE_OF = {**dict.fromkeys(_NAME_PARTS, "scientificName"), **dict.fromkeys(DATE_PARTS, "eventDate")}
 
 
 @dataclass
@@ -43,84 +61,150 @@ class Merged:
     record: Record = field(default_factory=dict)
     sources: dict[str, Layer] = field(default_factory=dict)
 
-    def lay(self, layer: Layer, given: Mapping[str, Value | None]) -> None:
+    def lay(self, layer: Layer, given: Values) -> None:
         values = {**_implied_by(given), **given}
-        changed = [term for term, value in values.items() if not _agree(self.record.get(term), value)]
-        stale = {follower for term in changed if term in self.record for follower in _FOLLOWERS.get(term, ())}
-        if layer == "supplied" and "scientificName" in self.record and {"genus", "specificEpithet"} & set(changed):
-            stale.update(_DETERMINER)
-        for term in stale:
-            self._set(layer, term, None)
-        for term, value in values.items():
-            self._set(layer, term, value)
-        for term, value in _composed_from(self.record).items():
-            if term not in self.record and term not in given and changed:
-                self._set(layer, term, value)
+        if self.record:
+            self._clear(_outdated(self.record, values, seen=layer == "corrected"))
+            self._change_author(layer, given)
+        if None in values.values():
+            self._clear([term for term, value in values.items() if value is None])
+        self._set(layer, {term: value for term, value in values.items() if value is not None})
+        for whole, compose in (("scientificName", _composed_name), ("eventDate", _composed_date)):
+            if whole not in self.record and whole not in given and (value := compose(self.record)):
+                laid = any(_WHOLE_OF.get(term) == whole for term in given)
+                self._set(layer if laid else "read", {whole: value})
 
-    def _set(self, layer: Layer, term: str, value: Value | None) -> None:
-        if value is None:
+    def _change_author(self, layer: Layer, given: Values) -> None:
+        name, old = str(self.record.get("scientificName", "")), str(self.record.get("scientificNameAuthorship", ""))
+        new = given.get("scientificNameAuthorship", old)
+        if old and new != old and name.endswith(f" {old}"):
+            self._set(layer, {"scientificName": f"{name.removesuffix(old)}{new or ''}".strip()})
+
+    def _set(self, layer: Layer, values: Record) -> None:
+        self.record |= values
+        self.sources |= dict.fromkeys(values, layer)
+
+    def _clear(self, terms: Collection[str]) -> None:
+        for term in terms:
             self.record.pop(term, None)
             self.sources.pop(term, None)
-        else:
-            self.record[term], self.sources[term] = value, layer
 
 
 def merge(read: Record, supplied: Record, corrected: Corrections) -> Merged:
-    merged = Merged(dict(read), dict.fromkeys(read, "read"))
-    merged.lay("supplied", _informative(supplied, read))
+    merged = Merged()
+    if read:
+        merged.lay("read", read)
+    merged.lay("supplied", informative(supplied, read))
+    for term in supplied.keys() - merged.record.keys():
+        if is_placeholder(supplied[term]) and term not in _NAME_PARTS:  # "s.n." stands where nothing better is known
+            merged.record[term], merged.sources[term] = supplied[term], "supplied"
     if corrected:
         merged.lay("corrected", corrected)
     return merged
 
 
+def updated(layer: Layer, old: Values, new: Values) -> Corrections:
+    """One layer after more has been said in it. What the new values overtake is mended or dropped."""
+    merged = Merged()
+    merged.lay(layer, old)
+    merged.lay(layer, new)
+    implied = _implied_by(new)
+    kept = {term: merged.record.get(term) for term in old if term not in implied}
+    return {term: value for term, value in kept.items() if value is not None or old[term] is None} | dict(new)
+
+
 def disagreements(read: Record, supplied: Record, corrected: Corrections) -> list[Disagreement]:
-    layers: dict[Layer, Mapping[str, Value | None]] = {
-        "read": read,
-        "supplied": _informative(supplied, read),
-        "corrected": corrected,
-    }
+    told = informative(supplied, read)
+    layers: dict[Layer, Values] = {"read": read, "supplied": told, "corrected": corrected}
+    if read.keys() & {"scientificName", "eventDate"} - told.keys():  # the herbarium may have given them in parts
+        layers["supplied"] = _wholes(told, read) | told
     found = []
     for term in {**layers["supplied"], **corrected}:
         values = {layer: record[term] for layer, record in layers.items() if term in record}
         first, *others = values.values()
-        if not all(_agree(first, other) for other in others):
+        if not all(agree(term, first, other) for other in others):
             found.append(Disagreement(term=term, values=values))
     return found
 
 
-def _informative(supplied: Record, read: Record) -> Record:
-    """Where the label says more, drops "unknown" and its kin, and a bare genus or family used for filing."""
-    kept = {
-        term: value
-        for term, value in supplied.items()
-        if term not in read or " ".join(plain_words(value)) not in _PLACEHOLDERS
-    }
-    filed_under = name_parts(str(kept.get("scientificName", "")))
-    if "specificEpithet" in read and len(filed_under) == 1 and filed_under.get("genus") in (None, read.get("genus")):
-        del kept["scientificName"]
-        return {**filed_under, **kept}
+def informative(supplied: Record, read: Record) -> Record:
+    """Without "unknown" and its kin, a position of 0, 0, or a bare genus or family where the label says more."""
+    kept = {term: value for term, value in supplied.items() if not is_placeholder(value)}
+    if not any(kept.get(term) for term in _POINT):
+        kept = {term: value for term, value in kept.items() if term not in _POINT}
+    if read and "scientificName" in kept:
+        filed, labelled = parts_of_name(str(kept["scientificName"])), {**_implied_by(read), **read}
+        in_genus = filed == {"genus": labelled.get("genus")} and "specificEpithet" in labelled
+        if in_genus or (filed.keys() == {"family"} and "genus" in labelled):
+            of_filing = ("scientificName", "scientificNameAuthorship", "taxonRank")
+            return {term: value for term, value in (filed | kept).items() if term not in of_filing}
     return kept
 
 
-def _agree(one: Value | None, other: Value | None) -> bool:
-    if isinstance(one, str) and isinstance(other, str):
-        return one == other or plain_words(one) == plain_words(other)
-    return one == other
+def _wholes(told: Record, read: Record) -> Record:
+    wholes = {"scientificName": _composed_name(told), "eventDate": _composed_date(told)}
+    differing = {_WHOLE_OF[t] for t in told.keys() & read.keys() & _WHOLE_OF.keys() if not agree(t, told[t], read[t])}
+    return {whole: value for whole, value in wholes.items() if value and whole in differing}
 
 
-def _implied_by(given: Mapping[str, Value | None]) -> Record:
-    name = str(given.get("scientificName") or "")
-    implied = {} if " ".join(plain_words(name)) in _PLACEHOLDERS else name_parts(name)
-    if date := re.fullmatch(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:T[^/]*)?)?)?", str(given.get("eventDate"))):
-        implied |= {part: int(value) for part, value in zip(_DATE_PARTS, date.groups(), strict=True) if int(value or 0)}
-    return implied
+def _outdated(record: Record, values: Values, seen: bool) -> set[str]:
+    """The terms of the record that the values contradict, or that go with those."""
+    changed = {term for term, value in values.items() if term in record and not agree(term, record[term], value)}
+    countries = [iso_country(each.get("countryCode") or each.get("country")) for each in (record, values)]
+    if all(countries) and countries[0] != countries[1]:
+        changed |= {"country", "countryCode"}
+    stale = {follower for term in changed for follower in _FOLLOWERS.get(term, ())}
+    if not seen:
+        stale.update(follower for term in changed for follower in _FOLLOWERS_UNSEEN.get(term, ()))
+    if "genus" in changed and values["genus"] is None:
+        stale.update(_NAME_PARTS)
+    for part, whole in _WHOLE_OF.items():
+        if values.get(part) is not None and part not in record:
+            stale.update(_FOLLOWERS[part] if part != "genus" else (whole,))
+    if name := values.get("scientificName"):
+        if "genus" in record and "genus" not in values:
+            stale.update(_ABOVE_GENUS)
+        if not _begins(record.get("scientificName", ""), name):
+            stale.add("scientificNameAuthorship")
+    if values.get("eventDate") and "eventDate" not in record:
+        stale.update(_DAYS)
+    low, high = (values.get(term, record.get(term)) for term in _ELEVATION)
+    was_one_height = record.get(_ELEVATION[0]) == record.get(_ELEVATION[1]) and _ELEVATION[0] in changed
+    if was_one_height or (isinstance(low, int | float) and isinstance(high, int | float) and low > high):
+        stale.update(_ELEVATION)
+    return stale
 
 
-def _composed_from(record: Record) -> Record:
-    composed: Record = {}
-    if "genus" in record:
-        composed["scientificName"] = f"{record['genus']} {record.get('specificEpithet', '')}".strip()
-    if "year" in record:
-        known = _DATE_PARTS[: 1 if "month" not in record else 2 if "day" not in record else 3]
-        composed["eventDate"] = "-".join(str(record[part]).zfill(2) for part in known)
-    return composed
+def _begins(text: Value, start: Value) -> bool:
+    words = plain_words(start)
+    return plain_words(text)[: len(words)] == words
+
+
+def _implied_by(given: Values) -> Record:
+    name, date = given.get("scientificName"), given.get("eventDate")
+    return (parts_of_name(str(name)) if name else {}) | (parts_of_date(str(date)) if date else {})
+
+
+@lru_cache(2**16)
+def parts_of_date(text: str) -> Record:
+    """The year, month and day that the whole of an ISO date or interval shares. Do not change the result."""
+    span = date_span(text)
+    shared = os.path.commonprefix([day.timetuple()[:3] for day in span]) if span else ()
+    return dict(zip(DATE_PARTS, shared, strict=False))
+
+
+def _composed_name(record: Record) -> str | None:
+    if "genus" not in record:
+        return None
+    words = [record["genus"], record.get("specificEpithet")]
+    if words[1] and "infraspecificEpithet" in record:
+        rank = str(record.get("taxonRank", "")).lower()
+        words += [RANK_MARKS.get(rank, rank if rank.endswith(".") else None), record["infraspecificEpithet"]]
+    return " ".join(str(word) for word in (*words, record.get("scientificNameAuthorship")) if word)
+
+
+def _composed_date(record: Record) -> str | None:
+    """As much of the date as exists: 31 April gives the month."""
+    parts = [str(record.get(part, "")).zfill(2) for part in DATE_PARTS]
+    dates = ("-".join(parts[:length]) for length in (3, 2, 1) if "00" not in parts[:length])
+    return next(filter(date_span, dates), None)

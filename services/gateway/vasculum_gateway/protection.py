@@ -1,8 +1,9 @@
 """Which specimens have a protected locality, and what may be shown of them."""
 
+import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
-from vasculum.api.specimens import CollectionSettings
 from vasculum.darwin_core import TERM_CLASS, Record
 from vasculum.taxa import name_parts
 from vasculum.text import plain_words
@@ -17,10 +18,18 @@ _PUBLIC_TERMS = {
     *("recordedBy", "year", "continent", "country", "countryCode", "stateProvince", "degreeOfEstablishment"),
     *("identifiedBy", "identificationQualifier"),
 }
+_NAMING_TERMS = (
+    *("scientificName", "acceptedNameUsage", "originalNameUsage", "previousIdentifications", "verbatimIdentification"),
+    *("typifiedName", "genus", "family"),
+)
+_TYPE_OF = re.compile(r"\b(?:of|de|von)\s+(?=[A-Z])")
+_NUMBERED = re.compile(r"[^\s|]*\d[^\s|]*")
+_ENDING = re.compile(r"(?:ius|ia|ium|ii|us|um|is|ae|a|e|i)$")
 
 
-def protected_names(settings: CollectionSettings) -> list[str]:
-    return sorted({_taxa(name)[-1] for name in settings.protected_taxa if _taxa(name)})
+def protected_names(names: Iterable[str]) -> list[str]:
+    """A variety protects its whole species, since labels often leave the variety out."""
+    return sorted({taxa[-1] for name in names if (taxa := _taxa(name.lower() if _is_title(name) else name))})
 
 
 def is_protected(row: SpecimenRow, protected: Collection[str]) -> bool:
@@ -31,19 +40,29 @@ def public_record(record: Record) -> Record:
     public = {term: value for term, value in record.items() if term in _PUBLIC_TERMS}
     if "year" in public:
         public["eventDate"] = str(public["year"])
-    return public | {"informationWithheld": WITHHELD}
+    for term in public.keys() & {"recordedBy", "identifiedBy"}:  # catalogues put numbers and dates beside names
+        public[term] = " ".join(_NUMBERED.sub("", str(public[term])).split())
+    return {term: value for term, value in public.items() if value != ""} | {"informationWithheld": WITHHELD}
 
 
 def _ever_named(row: SpecimenRow) -> Iterable[str]:
     reading = row.reading or {}
     layers = (row.record, row.supplied, reading.get("record", {}))
     for record in (*layers, *row.supplied_identifications, *reading.get("identifications", ())):
-        for term in ("scientificName", "acceptedNameUsage", "previousIdentifications", "genus", "family"):
-            for name in str(record.get(term) or "").split("|"):
-                yield from _taxa(name)
+        names = [name for term in _NAMING_TERMS for name in re.split("[|;]", str(record.get(term) or ""))]
+        names += _TYPE_OF.split(str(record.get("typeStatus") or ""))[1:]
+        names.append(f"{record.get('genus', '')} {str(record.get('specificEpithet', '')).lower()}")
+        for name in filter(str.strip, names):
+            yield from _taxa(name)
+            yield from _taxa(name.lower())  # old labels write Cypripedium Calceolus
 
 
+def _is_title(name: str) -> bool:
+    return bool(re.match(r"\s*\w+\s+[A-Z][a-z-]+(?:\s|$)", name))
+
+
+@lru_cache(2**14)
 def _taxa(name: str) -> list[str]:
-    """The genus, then the species where there is one."""
-    parts = ["".join(plain_words(part)) for part in name_parts(name).values()]
-    return [" ".join(parts[: length + 1]) for length in range(len(parts))]
+    """The genus, then the species where there is one, without the ending that changes with gender."""
+    genus, *epithet = ["".join(plain_words(part)) for part in name_parts(name.strip(" ?\"'*_")).values()] or [""]
+    return [genus, *(f"{genus} {_ENDING.sub('', each)}" for each in epithet)] if genus else []

@@ -24,11 +24,17 @@ _TERMS = {term.lower(): term for term in TERMS}
 
 
 def checked_record(given: Mapping[str, object]) -> Record:
-    return {term: value for term, value in checked_corrections(given).items() if value is not None}
+    return {term: value for term, value in _checked(given).items() if value is not None}
 
 
 def checked_corrections(given: Mapping[str, object]) -> Corrections:
     """An empty value becomes None."""
+    if "occurrenceID" in (corrections := _checked(given)):
+        raise BadInput("An occurrenceID cannot be corrected: other systems know the specimen by it.")
+    return corrections
+
+
+def _checked(given: Mapping[str, object]) -> Corrections:
     return {(term := checked_term(name)): checked_value(term, value) for name, value in given.items()}
 
 

@@ -1,15 +1,19 @@
 """Finds, makes and saves specimen rows. Every write to a specimen ends in `save`."""
 
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, delete, insert, select
 from sqlalchemy.orm import Session
 
 from vasculum.errors import BadInput, NotFound
 from vasculum.reading import SURE
 from vasculum.taxa import species_of
-from vasculum_gateway.catalogue.tables import BacklogRow, SpecimenRow, now
+from vasculum_gateway.catalogue.exchange import SpecimenKeyRow
+from vasculum_gateway.catalogue.tables import BacklogRow, Row, SpecimenImageRow, SpecimenRow, SpecimenTextRow, now
+from vasculum_gateway.identifiers import keys_of
 from vasculum_gateway.layers import merge
 from vasculum_gateway.protection import is_protected
 from vasculum_gateway.text_search import index_words
@@ -22,7 +26,7 @@ _CORE_TERMS = ("scientificName", "recordedBy", "eventDate", "countryCode")
 def check_id(specimen_id: str) -> None:
     if not 0 < len(specimen_id) <= MAX_ID_CHARACTERS or not specimen_id.isprintable() or not specimen_id.strip(". "):
         raise BadInput(f"A specimen id is 1 to {MAX_ID_CHARACTERS} printable characters, and not only dots or spaces.")
-    if specimen_id.endswith(tuple(f"/{name}" for name in SUBROUTES)):
+    if "/" in specimen_id and specimen_id.rpartition("/")[2] in SUBROUTES:
         raise BadInput(f"The id {specimen_id!r} ends like one of a specimen's routes.")
 
 
@@ -67,15 +71,81 @@ def new(collection: str, specimen_id: str) -> SpecimenRow:
 
 def save(session: Session, row: SpecimenRow, protected_names: Collection[str]) -> None:
     """Works out everything that follows from the row's layers, and notes that the index must catch up."""
-    reading = row.reading or {}
-    merged = merge(reading.get("record", {}), row.supplied, row.corrected)
-    row.record = {"occurrenceID": row.occurrence_id, **merged.record}
-    row.family, row.genus, row.species = row.record.get("family"), row.record.get("genus"), species_of(row.record)
-    row.protected = is_protected(row, protected_names)
-    read = [value for term, value in reading.get("confidence", {}).items() if merged.sources.get(term) == "read"]
-    row.doubt = sum(1 - value for value in read if value < SURE) + sum(term not in row.record for term in _CORE_TERMS)
-    row.revision, row.updated_at = row.revision + 1, now()
-    index_words(row)
+    was_protected, is_new = row.protected, row.pk is None
+    with session.no_autoflush:
+        mates = _sheet_mates(session, row)
+        derive(row, protected_names, any(is_protected(mate, protected_names) for mate in mates))
     session.add(row)
+    session.flush()
+    if not is_new:
+        session.execute(delete(SpecimenKeyRow).filter_by(specimen_pk=row.pk))
+    _insert_keys(session, [(row.pk, row)])
     if row.images:
         session.add(BacklogRow(collection=row.collection, id=row.id))
+    if was_protected or row.protected:
+        for mate in mates:
+            if should_be_protected(session, mate, protected_names) != mate.protected:
+                save(session, mate, protected_names)
+
+
+def save_new(session: Session, rows: Sequence[SpecimenRow]) -> None:
+    """Many at once that have no image and have been through `derive`: several times faster than `save`."""
+    if not rows:
+        return
+    insert_rows(session, SpecimenRow, [_values(row) for row in rows])
+    stored = select(SpecimenRow.id, SpecimenRow.pk).filter_by(collection=rows[0].collection)
+    pks = dict(session.execute(stored.where(SpecimenRow.id.in_([row.id for row in rows]))).all())
+    insert_rows(session, SpecimenTextRow, [_values(row.text) | {"specimen_pk": pks[row.id]} for row in rows])
+    _insert_keys(session, [(pks[row.id], row) for row in rows])
+
+
+def derive(row: SpecimenRow, protected_names: Collection[str], shares_protected_sheet: bool = False) -> None:
+    reading = row.reading or {}
+    merged = merge(reading.get("record", {}), row.supplied, row.corrected)
+    record = row.record = {**merged.record, "occurrenceID": row.supplied.get("occurrenceID", row.occurrence_id)}
+    row.family, row.genus, row.species = record.get("family"), record.get("genus"), species_of(record)
+    row.protected = shares_protected_sheet or is_protected(row, protected_names)
+    read = [value for term, value in reading.get("confidence", {}).items() if merged.sources.get(term) == "read"]
+    row.doubt = sum(1 - value for value in read if value < SURE) + sum(term not in record for term in _CORE_TERMS)
+    row.revision, row.updated_at = row.revision + 1, now()
+    index_words(row)
+
+
+def save_replacing(session: Session, row: SpecimenRow, protected_names: Collection[str]) -> None:
+    """For a new record or scan, which may have displaced the name that made the locality protected."""
+    was_protected = row.revision and row.protected
+    save(session, row, protected_names)
+    if was_protected and not row.protected:
+        row.flagged = True
+        save(session, row, protected_names)
+
+
+def should_be_protected(session: Session, row: SpecimenRow, protected_names: Collection[str]) -> bool:
+    return any(is_protected(each, protected_names) for each in (row, *_sheet_mates(session, row)))
+
+
+def _sheet_mates(session: Session, row: SpecimenRow) -> Sequence[SpecimenRow]:
+    """The collection's other specimens on the same image, whose labels the image and its reading show too."""
+    if not row.images:
+        return []
+    same_image = SpecimenImageRow.sha256.in_([link.sha256 for link in row.images])
+    mates = session.scalars(select(SpecimenRow).join(SpecimenImageRow).where(same_image, SpecimenRow.pk != row.pk))
+    return [mate for mate in mates.unique() if mate.collection == row.collection]
+
+
+def insert_rows(session: Session, table: type[Row], values: Sequence[Mapping[str, Any]]) -> None:
+    if values:
+        session.connection().execute(insert(table), values)
+
+
+def _insert_keys(session: Session, rows: Sequence[tuple[int, SpecimenRow]]) -> None:
+    insert_rows(session, SpecimenKeyRow, [{"specimen_pk": pk, "key": key} for pk, row in rows for key in keys_of(row)])
+
+
+def _values(row: Row) -> dict[str, Any]:
+    return {name: vars(row).get(name) for name in _columns(type(row))}
+
+
+@cache
+def _columns(table: type[Row]) -> list[str]:
+    return [column.name for column in table.__table__.columns if not column.primary_key]

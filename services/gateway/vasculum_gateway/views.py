@@ -1,8 +1,11 @@
 """What a caller is shown of a specimen. Every route that returns a record goes through here."""
 
-from vasculum.api.specimens import ImageInfo, Specimen
+from typing import Any
+
+from vasculum.api.specimens import ImageInfo, Layer, Specimen
 from vasculum.darwin_core import Record
 from vasculum.reading import Identification, Reading
+from vasculum_gateway.agreement import agree
 from vasculum_gateway.catalogue.tables import SpecimenRow
 from vasculum_gateway.keys import Caller
 from vasculum_gateway.layers import disagreements, merge
@@ -34,6 +37,17 @@ def shown_specimen(row: SpecimenRow, caller: Caller) -> Specimen:
     )
 
 
+def determinations(row: SpecimenRow) -> list[tuple[dict[str, Any], Layer]]:
+    """The herbarium's history, after those on the labels that it lacks."""
+    supplied = row.supplied_identifications
+    read = [
+        each
+        for each in (row.reading or {}).get("identifications", ())
+        if not any(agree("scientificName", each["scientificName"], known.get("scientificName")) for known in supplied)
+    ]
+    return [*((each, "read") for each in read), *((each, "supplied") for each in supplied)]
+
+
 def _whole(row: SpecimenRow) -> Specimen:
     reading = Reading.model_validate(row.reading or {})
     layers = (reading.record, row.supplied, row.corrected)
@@ -45,7 +59,7 @@ def _whole(row: SpecimenRow) -> Specimen:
         record=row.record,
         sources=sources,
         confidence={term: value for term, value in reading.confidence.items() if sources.get(term) == "read"},
-        identifications=[Identification(**each) for each in row.supplied_identifications] or reading.identifications,
+        identifications=[Identification(**each) for each, _ in determinations(row)],
         disagreements=disagreements(*layers),
         reading=reading if row.reading else None,
         supplied=row.supplied,

@@ -8,7 +8,7 @@ from vasculum.darwin_core import Record
 from vasculum.dates import DateOrder
 
 Outcome: TypeAlias = Literal["created", "updated", "unchanged", "failed"]
-ItemStatus: TypeAlias = Literal["pending", "waiting"] | Outcome
+ItemStatus: TypeAlias = Literal["pending", "waiting", Outcome]
 SourceKind: TypeAlias = Literal["table", "archive", "images", "iiif", "jacq"]
 Address: TypeAlias = Annotated[str, Field(max_length=4000)]
 

@@ -29,10 +29,8 @@ def get_collection(gateway: TheGateway, _: Reader, collection: str) -> Collectio
 
 @router.put("/v1/collections/{collection}")
 def put_collection(
-    gateway: TheGateway, _: Writer, collection: str, settings: CollectionSettings | None = None
+    gateway: TheGateway, caller: Writer, collection: str, settings: CollectionSettings | None = None
 ) -> Collection:
     """Create a collection, or change the settings given and keep the others."""
-    with gateway.catalogue.writing() as session:
-        return collections.describe(
-            session, collections.configure(session, collection, settings or CollectionSettings())
-        )
+    collections.configure(gateway, collection, settings or CollectionSettings())
+    return get_collection(gateway, caller, collection)

@@ -95,6 +95,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("collection", "kind", "key", name=op.f("pk_dismissals")),
     )
     op.create_table(
+        "export_marks",
+        sa.Column("collection", sa.String(), nullable=False),
+        sa.Column("series", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection"], ["collections.name"], name=op.f("fk_export_marks_collection"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection", "series", name=op.f("pk_export_marks")),
+    )
+    op.create_table(
+        "imports",
+        sa.Column("pk", INTEGER, nullable=False),
+        sa.Column("collection", sa.String(), nullable=False),
+        sa.Column("folder", sa.String(), nullable=False),
+        sa.Column("plan", sa.JSON(), nullable=True),
+        sa.Column("tally", sa.JSON(), nullable=False),
+        sa.Column("done", INTEGER, nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection"], ["collections.name"], name=op.f("fk_imports_collection"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_imports")),
+    )
+    op.create_table(
         "indexes",
         sa.Column("collection", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -211,6 +235,40 @@ def upgrade() -> None:
     op.create_index(op.f("ix_changes_holder"), "changes", ["holder"], unique=False)
     op.create_index(op.f("ix_changes_specimen_pk"), "changes", ["specimen_pk"], unique=False)
     op.create_table(
+        "import_chunks",
+        sa.Column("import_pk", INTEGER, nullable=False),
+        sa.Column("number", INTEGER, nullable=False),
+        sa.Column("rows", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_pk"], ["imports.pk"], name=op.f("fk_import_chunks_import_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("import_pk", "number", name=op.f("pk_import_chunks")),
+    )
+    op.create_table(
+        "import_items",
+        sa.Column("import_pk", INTEGER, nullable=False),
+        sa.Column("number", INTEGER, nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column(
+            "status",
+            sa.Enum("pending", "waiting", "created", "updated", "unchanged", "failed", native_enum=False),
+            nullable=False,
+        ),
+        sa.Column("specimen", sa.String(), nullable=True),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("warnings", sa.JSON(), nullable=True),
+        sa.Column("task", sa.JSON(), nullable=True),
+        sa.Column("attempts", INTEGER, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_pk"], ["imports.pk"], name=op.f("fk_import_items_import_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("import_pk", "number", name=op.f("pk_import_items")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(
+        op.f("ix_import_items_import_pk_status_number"), "import_items", ["import_pk", "status", "number"], unique=False
+    )
+    op.create_table(
         "index_builds",
         sa.Column("collection", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -224,6 +282,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("collection", "name", name=op.f("pk_index_builds")),
     )
     op.create_table(
+        "named_images",
+        sa.Column("pk", INTEGER, nullable=False),
+        sa.Column("specimen_pk", INTEGER, nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("position", INTEGER, nullable=False),
+        sa.Column("sha256", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["specimen_pk"], ["specimens.pk"], name=op.f("fk_named_images_specimen_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_named_images")),
+    )
+    op.create_index(op.f("ix_named_images_key"), "named_images", ["key"], unique=False)
+    op.create_index(op.f("ix_named_images_specimen_pk"), "named_images", ["specimen_pk"], unique=False)
+    op.create_table(
         "specimen_images",
         sa.Column("specimen_pk", INTEGER, nullable=False),
         sa.Column("sha256", sa.String(), nullable=False),
@@ -236,6 +309,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("specimen_pk", "sha256", name=op.f("pk_specimen_images")),
     )
     op.create_index(op.f("ix_specimen_images_sha256"), "specimen_images", ["sha256"], unique=False)
+    op.create_table(
+        "specimen_keys",
+        sa.Column("specimen_pk", INTEGER, nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["specimen_pk"], ["specimens.pk"], name=op.f("fk_specimen_keys_specimen_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("specimen_pk", "key", name=op.f("pk_specimen_keys")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(op.f("ix_specimen_keys_key"), "specimen_keys", ["key"], unique=False)
     op.create_table(
         "specimen_texts",
         sa.Column("specimen_pk", INTEGER, nullable=False),

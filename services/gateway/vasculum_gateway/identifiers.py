@@ -1,0 +1,74 @@
+"""Finds specimens by catalogue number, barcode, occurrenceID or file name, however these are spaced and cased."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Literal, TypeAlias
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from vasculum.text import plain_words
+from vasculum_gateway.agreement import is_placeholder
+from vasculum_gateway.catalogue.exchange import SpecimenKeyRow
+from vasculum_gateway.catalogue.tables import SpecimenRow
+
+Kind: TypeAlias = Literal["catalog", "barcode", "occurrence", "file"]
+
+IMAGE_SUFFIX = re.compile(r"\.(?:jpe?g|png|tiff?|jp2|j2k|jp[fx]|webp|hei[cf])$", re.IGNORECASE)
+_LONGEST_KEY = 400  # PostgreSQL indexes no long text
+
+
+def is_url(name: str) -> bool:
+    return name[:8].lower().startswith(("http://", "https://"))
+
+
+def path_parts(name: str) -> list[str]:
+    """macOS decomposes the accents in file names, and Windows has its own separator."""
+    return [part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name)) if part not in ("", ".")] or [""]
+
+
+def file_name(name: str) -> str:
+    return path_parts(name.partition("?")[0] if is_url(name) else name)[-1]
+
+
+def stem(name: str) -> str:
+    return IMAGE_SUFFIX.sub("", file_name(name))
+
+
+def key(collection: str, kind: Kind, text: object) -> str:
+    plain = str(text).casefold() if kind in ("occurrence", "file") else "".join(plain_words(text))
+    return f"{collection}/{kind[0]}/{plain[-_LONGEST_KEY:]}"
+
+
+def file_key(collection: str, name: str) -> str:
+    return key(collection, "file", name if is_url(name) else stem(name))
+
+
+def barcodes(reading: dict[str, object] | None) -> list[str]:
+    found = (reading or {}).get("barcodes")
+    return [each["text"] for each in found] if isinstance(found, list) else []
+
+
+def keys_of(row: SpecimenRow) -> set[str]:
+    """A number that the machine read from print is no key: one wrong digit would name another sheet."""
+    collection, keys = row.collection, set()
+    number = row.corrected.get("catalogNumber") or row.supplied.get("catalogNumber")
+    if number and not is_placeholder(number):
+        keys.add(key(collection, "catalog", number))
+    elif row.images:
+        keys.add(key(collection, "catalog", row.id))
+    if row.images or "occurrenceID" in row.supplied:
+        keys.add(key(collection, "occurrence", row.record["occurrenceID"]))
+    keys.update(key(collection, "barcode", text) for text in barcodes(row.reading))
+    keys.update(file_key(collection, link.filename) for link in row.images if link.filename)
+    return keys
+
+
+def holders(session: Session, keys: Collection[str]) -> dict[str, list[SpecimenRow]]:
+    found = defaultdict(list)
+    query = select(SpecimenKeyRow.key, SpecimenRow).join(SpecimenRow).where(SpecimenKeyRow.key.in_(keys))
+    for each, row in session.execute(query):
+        found[each].append(row)
+    return found
