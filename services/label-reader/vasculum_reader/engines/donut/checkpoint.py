@@ -6,6 +6,8 @@ from pathlib import Path
 
 from vasculum.errors import BadInput, NotFound
 
+FILES = ["*.json", "*.model", "*.safetensors", "pytorch_model.bin"]
+
 
 def find_checkpoint(name: str) -> Path:
     """A folder, or else a model on the Hugging Face Hub, which is downloaded once."""
@@ -17,7 +19,7 @@ def find_checkpoint(name: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(name, allow_patterns=["*.json", "*.model", "*.safetensors", "pytorch_model.bin"]))
+        return Path(snapshot_download(name, allow_patterns=FILES))
     except (OSError, ValueError) as error:
         raise NotFound(
             f"The Donut checkpoint {name} is not a folder, and the Hugging Face Hub did not supply it "

@@ -59,7 +59,7 @@ class DonutEngine:
 
         def read(pictures: Sequence[Pixels]) -> list[list[Written]]:
             with ThreadPoolExecutor(len(pictures)) as pool:  # Triton makes the batches
-                return list(pool.map(lambda picture: unpack(runner.run(picture[None])[0]), pictures))
+                return list(pool.map(lambda picture: unpack(runner.run(picture[None])[0][0]), pictures))
 
         self._read, self.ready = read, runner.ready
 

@@ -17,9 +17,11 @@ class Written(NamedTuple):
     fault: Fault | None = None
 
 
-def pack(answer: Sequence[Written]) -> NDArray[np.uint8]:
-    return np.frombuffer(json.dumps(answer).encode(), np.uint8)
+def pack(answers: Sequence[Sequence[Written]]) -> NDArray[np.uint8]:
+    """A row of JSON for each picture, padded with spaces."""
+    rows = [json.dumps(answer).encode() for answer in answers]
+    return np.array([list(row.ljust(max(map(len, rows)))) for row in rows], np.uint8)
 
 
-def unpack(packed: NDArray[np.uint8]) -> list[Written]:
-    return [Written(*field) for field in json.loads(packed.tobytes())]
+def unpack(row: NDArray[np.uint8]) -> list[Written]:
+    return [Written(*field) for field in json.loads(row.tobytes())]
