@@ -1,6 +1,11 @@
-"""Made-up specimens for the benchmarks at scale."""
+"""Made-up specimens for the benchmarks at scale, and a gauge of memory."""
+
+import threading
+from contextlib import suppress
+from typing import Self
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 
 
@@ -35,3 +40,24 @@ def names(species: int) -> dict[str, str]:
         "family": f"F{letters(species // 100)}aceae",
         "scientificName": f"G{letters(species // 10)} s{letters(species)}",
     }
+
+
+class PeakMemory:
+    """The most that some processes and their children held at once, mapped files included."""
+
+    def __init__(self, *processes: psutil.Process) -> None:
+        self.gigabytes, self._processes, self._done = 0.0, processes, threading.Event()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._watch, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+
+    def _watch(self) -> None:
+        while not self._done.is_set():
+            with suppress(psutil.Error):
+                family = [each for process in self._processes for each in (process, *process.children())]
+                self.gigabytes = max(self.gigabytes, sum(each.memory_info().rss for each in family) / 1e9)
+            self._done.wait(0.25)

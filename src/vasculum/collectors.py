@@ -14,9 +14,11 @@ _NO_SURNAME = {
 _NOBODY = {
     *("unknown", "anon", "anonymous", "anonimo", "collector", "coletor", "colector", "illegible", "unspecified"),
     *("desconhecido", "desconocido", "inconnu", "unbekannt", "ignotus", "ignoto", "ilegivel", "none", "null", "na"),
-    *("sn", "sc", "data", "recorded", "given"),
+    *("sn", "sc", "data", "recorded", "given", "present", "translated", "stated"),
 }
-_NUMBER = re.compile(r"(?:(?:no|nr|n|num|numero) ?)?(?P<series>.*?) ?0*(?P<count>\d{1,9}) ?(?P<suffix>[a-z]{0,3})")
+_NUMBER = re.compile(
+    r"(?:(?:no|nr|n|num|numero)(?: |(?=\d)))?(?P<series>.*?) ?0*(?P<count>\d{1,9}) ?(?P<suffix>[a-z]{0,3})"
+)
 
 
 class Collector(NamedTuple):
@@ -38,8 +40,11 @@ class Number(NamedTuple):
 @lru_cache(2**16)
 def first_collector(recorded_by: str) -> Collector | None:
     """The one whose number a gathering bears: Berg in "A. Berg & K. Lund", "Berg, Anna; Lund, K." and "Berg AB"."""
-    first = _BETWEEN_PEOPLE.split(re.sub(r"\([^()]*\)", " ", recorded_by[:200]), 1)[0]
-    before, after, *_ = [*map(_names_and_initials, first.split(",")), ([], "")]
+    first, *others = _BETWEEN_PEOPLE.split(re.sub(r"\([^()]*\)", " ", recorded_by[:200]))
+    if others and re.fullmatch(r"(?:\w\b[. ]*){1,3}", first.strip()):  # "J. & M. Clemens"
+        first += " " + (others[0].split(",")[0].split() or [""])[-1]
+    name, _, rest = str(first).partition(",")
+    before, after = _names_and_initials(name), _names_and_initials(rest.partition(",")[0], alone_is_a_name=False)
     if not before[0] or before[0][-1] in _NOBODY:
         return None
     *given, surname = before[0]
@@ -49,12 +54,13 @@ def first_collector(recorded_by: str) -> Collector | None:
     return Collector(surname, initials)
 
 
-def _names_and_initials(text: str) -> tuple[list[str], str]:
+def _names_and_initials(text: str, alone_is_a_name: bool = True) -> tuple[list[str], str]:
     names, initials = [], ""
     written = re.findall(r"[^\W\d_]+", re.sub(r"['’\u0300-\u036f]", "", text))
     for word in written:
         plain = "".join(plain_words(word))
-        run_together = word.isupper() and len(word) <= (2 if text.isupper() else 3) and len(written) > 1
+        longest = 2 if text.isupper() and alone_is_a_name else 3
+        run_together = word.isupper() and len(word) <= longest and not (alone_is_a_name and len(written) == 1)
         if len(plain) == 1 or run_together:
             initials += plain
         elif plain and plain not in _NO_SURNAME:

@@ -89,7 +89,7 @@ def build_step(gateway: Gateway, job: JobRow) -> Progress:
         lacking = session.execute(lacking_vectors(index).where(due).limit(_PAGE)).all()
     if not page and not lacking:
         return _complete(gateway, job, index, cursor["unreadable"])
-    unreadable = cursor["unreadable"] + _embed(gateway, index, {specimen: image for specimen, image in lacking})
+    unreadable = cursor["unreadable"] + _embed(gateway, index, dict(lacking))
     ids = page or [specimen for specimen, _ in lacking]
     gateway.indexer.send(SpecimenRef(collection=job.collection, id=specimen) for specimen in ids)
     done = job.done + len(page)

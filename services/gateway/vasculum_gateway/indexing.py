@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Select, delete, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from vasculum.errors import Conflict, Unavailable, VasculumError
+from vasculum.service.metrics import BATCH_SIZE
 from vasculum.wire import Vectors
 from vasculum.wire.index import Point, Points, SpecimenRef, SpecimenRefs
 from vasculum_gateway.catalogue.curation import IndexBuildRow
@@ -117,6 +118,7 @@ class Indexer:
                 due = select(BacklogRow).where(BacklogRow.pk <= newest).order_by(BacklogRow.pk).limit(BATCH)
                 backlog = session.scalars(due).all()
             if backlog:
+                BATCH_SIZE.labels("index").observe(len(backlog))
                 refs = list({SpecimenRef(collection=row.collection, id=row.id) for row in backlog})
                 self.embed_missing(refs)
                 self.send(refs)

@@ -32,13 +32,14 @@ def open_store(settings: SearchSettings) -> Store:
         from vasculum_search.index.server import ServerStore  # qdrant-client takes a second to import
 
         return ServerStore.connect(settings)
-    return EmbeddedStore(settings.data_dir / "index", settings.index_build_threshold)
+    return EmbeddedStore(settings.data_dir, settings.index_build_threshold)
 
 
 def create_app(
     settings: SearchSettings | None = None, open_store: Callable[[SearchSettings], Store] = open_store
 ) -> FastAPI:
     chosen = settings or SearchSettings()
+    chosen.require_for_replicas(qdrant_url=chosen.qdrant_url)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

@@ -41,7 +41,8 @@ class SpecimenIndex:
 
     def page(self, space: str, collection: str | None, after: uuid.UUID | None, limit: int) -> SpecimenRefs:
         index = self.store.find(space)
-        points, following = index.scroll(_within(collection), after and str(after), limit) if index else ([], None)
+        start = str(after) if after else None
+        points, following = index.scroll(_within(collection), start, limit) if index else ([], None)
         return SpecimenRefs(specimens=[reference_in(point.payload) for point in points], next=following)
 
     def nearest(self, vectors: Vectors, query: Query) -> Neighbours:

@@ -51,6 +51,6 @@ class SpeciesSeen(BaseModel):
 class Survey(Analysis):
     """`computed_at` and `job` are those of a collection's head."""
 
-    species: list[SpeciesSeen] = []
+    species: list[SpeciesSeen] = Field(default_factory=list)
     threshold: float = 0
     tiles: int = 0

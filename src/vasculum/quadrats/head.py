@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, PlainSerializer, PlainValidator, WithJsonSchema
 
+from vasculum.api.quadrats import Tiling
 from vasculum.errors import Conflict
 from vasculum.wire import Vectors
 
+REFERENCE_TILING = Tiling(scales=[1])
 _SOFTNESS = 0.03  # of the step from a strange tile to a familiar one, in cosine similarity
 
 

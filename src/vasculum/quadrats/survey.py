@@ -9,7 +9,7 @@ from vasculum.api.quadrats import QuadratOptions, Sighting, SpeciesSeen, Survey
 from vasculum.quadrats.head import SpeciesHead
 from vasculum.wire import Vectors
 
-_THRESHOLDS = {"max": 0.5, "quantile": 0.25, "mean": 0.03}
+_THRESHOLDS = {"max": 0.7, "quantile": 0.3, "mean": 0.04}
 _MOST_SIGHTINGS = 20
 
 

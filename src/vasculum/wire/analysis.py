@@ -24,6 +24,12 @@ class IdentifyRequest(BaseModel):
     """What its label says."""
 
 
+class HeadRequest(BaseModel):
+    """Context of the features of reference photos: the species of each row."""
+
+    names: list[str]
+
+
 class CollectionRequest(BaseModel):
     space: str
     collection: str

@@ -1,4 +1,4 @@
-"""A DINOv2 over tiles. A tile's features are its class token and the mean of its patches, as a classifier takes them."""
+"""A DINOv2 over tiles. A tile's features are its class token and the mean of its patches."""
 
 import numpy as np
 import onnx

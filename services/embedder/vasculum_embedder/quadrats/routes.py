@@ -44,16 +44,23 @@ def quadrat_router(settings: EmbedderSettings) -> APIRouter:
     )
     async def tile_features(body: BodyFile, options: Annotated[TilesOfModel, Query()]) -> Response:
         """One row a tile, as a protobuf Vectors message."""
-        name = options.model or own.quadrat_encoder
-        features = await one_at_a_time.run(lambda: encoder(name).features(open_image(body, own.max_pixels), options))
-        return Response(features.encode(), media_type=PROTOBUF)
+
+        def tiles() -> bytes:
+            chosen = encoder(options.model or own.quadrat_encoder)
+            return chosen.features(open_image(body, own.max_pixels), options).encode()
+
+        return Response(await one_at_a_time.run(tiles), media_type=PROTOBUF)
+
+    @router.get("/space")
+    def tile_space() -> dict[str, str]:
+        return {"space": encoder(own.quadrat_encoder).space}
 
     @router.post("", openapi_extra=binary_body())
     async def survey_by_checkpoint(body: BodyFile, options: Annotated[SurveyByModel, Query()]) -> Survey:
-        def work() -> Survey:
+        def quadrat() -> Survey:
             tiles = encoder(options.model)
             return survey(head(tiles), tiles.features(open_image(body, own.max_pixels), options), options)
 
-        return await one_at_a_time.run(work)
+        return await one_at_a_time.run(quadrat)
 
     return router

@@ -92,7 +92,7 @@ class Question:
         at_work = at_work.where(AnalysisRow.collection == collection, JobRow.status.in_(UNFINISHED))
         with _starting:
             with gateway.catalogue.reading() as session:
-                running = {question: job for question, job in session.execute(at_work)}
+                running = dict(session.execute(at_work).all())
             if job_id := running.get(self._name(arguments)):
                 return job_id
             if len(running) >= _MOST_JOBS:

@@ -18,10 +18,11 @@ from vasculum.api.curation import (
     UploadIdentifyOptions,
     WaitOptions,
 )
+from vasculum.api.quadrats import QuadratRequest, Survey
 from vasculum.reading import ReadingOptions
 from vasculum_gateway import specimens
 from vasculum_gateway.access import SPECIMEN, Reader, TheGateway, Uploaded, Writer
-from vasculum_gateway.curation import analyses, duplicates, identify, mislabels, suggestions
+from vasculum_gateway.curation import analyses, duplicates, identify, mislabels, quadrats, suggestions
 from vasculum_gateway.curation import map as maps
 
 router = APIRouter(tags=["curation"])
@@ -32,7 +33,7 @@ _MAY_BE_PENDING: dict[int | str, Any] = {202: {"description": "No result yet; th
 
 
 def _with_status(analysis: AnyAnalysis, response: Response) -> AnyAnalysis:
-    if not analysis.computed_at:
+    if analysis.job and not analysis.computed_at:
         response.status_code = 202
         response.headers.update({"Location": f"/v1/jobs/{analysis.job}", "Retry-After": "2"})
     return analysis
@@ -107,3 +108,11 @@ def place_on_map(
 ) -> Placement:
     """Where an image would lie. It is not stored."""
     return maps.place(gateway, caller, collection, upload.file, region)
+
+
+@router.post("/v1/quadrats", responses=_MAY_BE_PENDING)
+def survey_plot(
+    gateway: TheGateway, caller: Reader, upload: Uploaded, options: Annotated[QuadratRequest, Query()], reply: Response
+) -> Survey:
+    """The species in a plot photo, and where each was seen."""
+    return _with_status(quadrats.survey_plot(gateway, caller, upload.file, options), reply)

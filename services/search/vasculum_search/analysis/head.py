@@ -41,6 +41,12 @@ class Head:
         """A row that the head was fitted on is judged as if it had not been."""
         return np.asarray(special.softmax(self.sharpness * self.closeness(rows, fitted_as), axis=1), np.float32)
 
+    def as_layer(self) -> tuple[Rows, Rows]:
+        """Weights and bias whose softmax gives the probabilities of new rows."""
+        weights = 2 * self.means @ self.whitening.T / self.spread
+        bias = 1 / self.counts - (self.means**2).sum(1) / self.spread - weights @ self.centre
+        return (self.sharpness * weights).astype(np.float32), (self.sharpness * bias).astype(np.float32)
+
     def closeness(self, rows: Rows, fitted_as: Labels) -> Rows:
         distances, counts = self.distances(rows, fitted_as)
         # The mean of a few sheets lies off its true place, which would count against every rare taxon.
@@ -76,7 +82,7 @@ def fit_head(rows: Rows, labels: Labels, classes: int) -> Head:
     for part in blocks(*rows.shape):
         residuals = rows[part] - means[labels[part]]
         scatter += residuals.T @ residuals
-    freedom = max(len(rows) - np.count_nonzero(counts), 1)
+    freedom = max(len(rows) - int(np.count_nonzero(counts)), 1)
     variances, axes = np.linalg.eigh(scatter / freedom)
     held_out = np.flatnonzero(counts[labels] > 1)[:CALIBRATION_ROWS]
 

@@ -49,7 +49,7 @@ def find_mislabels(sheets: Sheets, rank: Rank, between: list[str]) -> Mislabels:
         witnesses = np.flatnonzero(~verdicts.flagged & (labels == suggested))
         report.mislabels += [
             Mislabel(
-                **dict(judged.reference(row)),
+                **dict(judged.reference(int(row))),
                 label=names[labels[row]],
                 suggested=names[suggested],
                 probability=verdicts.best_probability[row],

@@ -11,12 +11,12 @@ import os
 import shutil
 import threading
 import uuid
+from collections import deque
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-import filelock
-
-from vasculum.errors import Conflict
+from vasculum.service.locks import only_process
 from vasculum_search.index import shard
 from vasculum_search.index.shard import Shard
 from vasculum_search.index.store import Condition, Index, Payload, Rows, Scored, Stored, index_name
@@ -97,17 +97,16 @@ class EmbeddedIndex:
         self._unflushed = 0
 
     def _maintain(self) -> None:
-        before = -1
+        lately = deque([0], maxlen=4)
         while not self._closing.wait(1):
             try:
-                waiting = self.unindexed()
+                lately.append(waiting := self.unindexed())
                 # A bulk load is left to finish: one build at its end costs far less than many on the way.
-                if waiting >= self._build_threshold and waiting - before < _BATCH:
+                if waiting >= self._build_threshold and waiting - lately[0] < _BATCH:
                     self._build()
-                elif self._unflushed >= _LONGEST_LOG or (self._unflushed and waiting == before):
+                elif self._unflushed >= _LONGEST_LOG or (self._unflushed and waiting == lately[-2]):
                     with self._writing:
                         self._flush()
-                before = waiting
             except Exception:
                 _log.exception("The index could not be flushed or its graph built. Searches go on, but slower.")
                 self._closing.wait(300)
@@ -156,14 +155,11 @@ class EmbeddedIndex:
 
 
 class EmbeddedStore:
-    def __init__(self, folder: Path, build_threshold: int) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+    def __init__(self, data_dir: Path, build_threshold: int) -> None:
+        (folder := data_dir / "index").mkdir(parents=True, exist_ok=True)
         # Edge refuses a second process too, but its attempt can break the first one's writes.
-        self._ownership = filelock.FileLock(folder / "owner.lock", thread_local=False)
-        try:
-            self._ownership.acquire(timeout=2)
-        except filelock.Timeout as error:
-            raise Conflict(f"Another search service is using {folder}. Several need a Qdrant server.") from error
+        self._ownership = ExitStack()
+        self._ownership.enter_context(only_process(data_dir, "search"))
         self._folder = folder
         self._build_threshold = build_threshold
         self._changing = threading.Lock()
@@ -202,7 +198,7 @@ class EmbeddedStore:
     def close(self) -> None:
         for index in self._indexes.values():
             index.close()
-        self._ownership.release()
+        self._ownership.close()
 
 
 def _new_name() -> str:
