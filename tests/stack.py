@@ -5,7 +5,8 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import suppress
+import time
+from contextlib import nullcontext, suppress
 from functools import cache
 
 import httpx
@@ -24,18 +25,28 @@ def sheet(seed=0, longest=1500):
     return file.getvalue()
 
 
+def eventually(check, seconds=120):
+    """Waits until `check()` returns something true, and returns it."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return result
+
+
 class Stack:
     """Keyword arguments are settings: `max_requests=4` sets VASCULUM_MAX_REQUESTS."""
 
-    def __init__(self, data_dir, **settings):
-        self.data_dir = data_dir
+    def __init__(self, data_dir, log=None, **settings):
+        self.data_dir, self.log = data_dir, log
         self.env = os.environ | {f"VASCULUM_{k.upper()}": str(v) for k, v in {"data_dir": data_dir, **settings}.items()}
         self.key = settings.get("admin_key")
         self.port = 0
 
     def start(self):
         command = [sys.executable, "-m", "vasculum_cli", "serve", "--port", str(self.port)]
-        self.process = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, encoding="utf-8")
+        with self.log.open("a") if self.log else nullcontext() as log:
+            self.process = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, stderr=log, encoding="utf-8")
         self.welcome = ""
         for line in self.process.stdout:
             self.welcome += line
@@ -56,6 +67,9 @@ class Stack:
 
     def service(self, name):
         return next(process for process in self.processes() if name in process.cmdline())
+
+    def service_url(self, name):
+        return "http://127.0.0.1:" + re.search(r"--port=(\d+)", " ".join(self.service(name).cmdline()))[1]
 
     def kill(self):
         """kill -9 of every process."""

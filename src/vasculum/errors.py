@@ -1,5 +1,6 @@
 """Failures whose message is meant for the user. The HTTP edge and the command line both show them as they are."""
 
+import errno
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -51,6 +52,10 @@ class Unavailable(VasculumError):
 
     status = 503
     title = "Temporarily unavailable"
+
+
+def is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno == errno.ENOSPC
 
 
 def error_from(response: "httpx.Response") -> VasculumError:

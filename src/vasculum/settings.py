@@ -2,10 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 from pydantic import Field, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from vasculum.errors import BadInput
 
 
 def usable_cores() -> int:
@@ -21,7 +24,15 @@ class Settings(BaseSettings):
     max_pixels: PositiveInt = 400_000_000
     workers: PositiveInt = Field(default_factory=lambda: min(usable_cores(), 8))
     max_requests: PositiveInt = 64
+    replicas: PositiveInt = 1
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
     triton_url: str | None = None
+
+    def require_for_replicas(self, **shared_stores: object) -> None:
+        """Each replica would otherwise keep a store of its own, and answer with a part of the truth."""
+        missing = [f"VASCULUM_{name.upper()}" for name, value in shared_stores.items() if not value]
+        if self.replicas > 1 and missing:
+            raise BadInput(f"{self.replicas} replicas cannot share an embedded store. Set {' and '.join(missing)}.")
 
     @property
     def model_dir(self) -> Path:

@@ -4,10 +4,8 @@ import signal
 import sys
 from contextlib import suppress
 
-from filelock import FileLock, Timeout
-
-from vasculum.errors import Conflict
 from vasculum.sample import draw_sheet
+from vasculum.service.locks import only_process
 from vasculum_cli.supervisor import Supervisor
 from vasculum_embedder.models import fetch_default
 from vasculum_embedder.settings import EmbedderSettings
@@ -20,17 +18,14 @@ def run_installation(host: str, port: int) -> None:
     settings = GatewaySettings()
     keys = Keys(Catalogue(settings))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with FileLock(settings.data_dir / "serve.lock", blocking=False), suppress(KeyboardInterrupt):
-            supervisor = Supervisor(host, port)
-            fetch_default(EmbedderSettings())
-            print("Starting the four services...", file=sys.stderr)
-            with supervisor:
-                supervisor.wait_until_ready()
-                print(_welcome(settings, keys, supervisor.url), flush=True)
-                supervisor.keep_running()
-    except Timeout as error:
-        raise Conflict(f"Vasculum is already running on {settings.data_dir}.") from error
+    with only_process(settings.data_dir, "installation"), suppress(KeyboardInterrupt):
+        supervisor = Supervisor(host, port)
+        fetch_default(EmbedderSettings())
+        print("Starting the four services...", file=sys.stderr)
+        with supervisor:
+            supervisor.wait_until_ready()
+            print(_welcome(settings, keys, supervisor.url), flush=True)
+            supervisor.keep_running()
 
 
 def _welcome(settings: GatewaySettings, keys: Keys, url: str) -> str:
@@ -50,6 +45,7 @@ def _welcome(settings: GatewaySettings, keys: Keys, url: str) -> str:
 Vasculum is ready. Ctrl-C stops it.
 
   Address  {url}
+  Sign in  {url}/{"" if settings.admin_key else f"#key={key}"}
   Key      {key}  ({note})
   Data     {settings.data_dir}
 

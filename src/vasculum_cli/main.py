@@ -19,6 +19,12 @@ def main() -> None:
         app(prog_name="vasculum")
     except (VasculumError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except ValueError as error:
+        from pydantic import ValidationError
+
+        if not isinstance(error, ValidationError) or not error.title.endswith("Settings"):
+            raise
+        sys.exit("\n".join(f"Error: VASCULUM_{str(*e['loc'][:1]).upper()}: {e['msg']}" for e in error.errors()))
     except ModuleNotFoundError as error:
         extra = "train" if error.name in ("torch", "transformers", "matplotlib") else "all"
         sys.exit(f"Error: this command needs {error.name}. Install Vasculum again with its [{extra}] extra.")

@@ -1,16 +1,20 @@
 """Runs one service in this process."""
 
+import asyncio
 import importlib
 import os
 import secrets
 import signal
 import sys
 import threading
+from contextlib import suppress
 
 import uvicorn
+from fastapi import FastAPI
 from filelock import FileLock
 from pydantic import SecretStr
 
+from vasculum.service.logs import start_logging
 from vasculum.settings import Settings
 
 PACKAGES = {
@@ -36,11 +40,25 @@ def cluster_token(settings: Settings) -> SecretStr:
 
 
 def run_service(name: str, host: str, port: int, supervised: bool) -> None:
-    os.environ["VASCULUM_CLUSTER_TOKEN"] = cluster_token(Settings()).get_secret_value()
+    settings = Settings()
+    start_logging(name, settings.log_level)
+    os.environ["VASCULUM_CLUSTER_TOKEN"] = cluster_token(settings).get_secret_value()
     if supervised:
         threading.Thread(target=_end_with_supervisor, daemon=True).start()
     app = importlib.import_module(f"{PACKAGES[name]}.app").create_app()
-    uvicorn.run(app, host=host, port=port, log_level="warning", timeout_keep_alive=75, timeout_graceful_shutdown=60)
+    config = uvicorn.Config(
+        app, host, port, lifespan="off", log_config=None, timeout_keep_alive=75, timeout_graceful_shutdown=60
+    )
+    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
+        runner.run(_serve(app, config))
+
+
+async def _serve(app: FastAPI, config: uvicorn.Config) -> None:
+    # Opened here, because uvicorn would bury the cause of a failed start in a traceback.
+    async with app.router.lifespan_context(app):
+        for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises it again when the requests have finished
+            signal.signal(stop, lambda *_: None)
+        await uvicorn.Server(config).serve()
 
 
 def _end_with_supervisor() -> None:

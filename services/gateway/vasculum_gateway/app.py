@@ -1,37 +1,40 @@
 """The gateway as a FastAPI application."""
 
 import importlib
+import math
 import pkgutil
 import threading
 from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 
 import anyio.to_thread
 from fastapi import FastAPI, Request
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, func, select
 
+from vasculum.api.jobs import UNFINISHED
 from vasculum.errors import Unavailable
 from vasculum.service.guard import credential
+from vasculum.service.locks import only_process
+from vasculum.service.metrics import QUEUE_DEPTH
 from vasculum.service.shell import create_service
-from vasculum_gateway import jobs, routes
+from vasculum_gateway import routes
 from vasculum_gateway.access import KEY_SCHEMES
+from vasculum_gateway.catalogue.tables import BacklogRow, JobRow
 from vasculum_gateway.gateway import Gateway
+from vasculum_gateway.job_runner import running_jobs
 from vasculum_gateway.rebuild import rebuild_lost_indexes
 from vasculum_gateway.settings import GatewaySettings
 
 
 def create_app(settings: GatewaySettings | None = None) -> FastAPI:
     settings = settings or GatewaySettings()
+    settings.require_for_replicas(database_url=settings.database_url, image_store_url=settings.image_store_url)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         anyio.to_thread.current_default_thread_limiter().total_tokens = 2 * settings.max_requests
-        gateway = app.state.gateway = Gateway(settings)
-        if settings.admin_key:
-            gateway.keys.set_admin_key(settings.admin_key.get_secret_value())
-        stack = ExitStack()
-        await anyio.to_thread.run_sync(stack.enter_context, jobs.running(gateway))  # DBOS refuses an event loop
-        with stack, _index_upkeep(gateway):
+        with ExitStack() as stack:  # entered in a thread, because DBOS refuses to start on an event loop
+            app.state.gateway = await anyio.to_thread.run_sync(stack.enter_context, _opened(settings))
             yield
 
     async def authenticate(request: Request) -> None:
@@ -58,17 +61,26 @@ def _check_ready(gateway: Gateway) -> None:
 
 
 @contextmanager
-def _index_upkeep(gateway: Gateway) -> Iterator[None]:
-    stop = threading.Event()
+def _opened(settings: GatewaySettings) -> Iterator[Gateway]:
+    gateway, stop = Gateway(settings), threading.Event()
+    if settings.admin_key:
+        gateway.keys.set_admin_key(settings.admin_key.get_secret_value())
+    QUEUE_DEPTH.labels("index").set_function(lambda: _count(gateway, BacklogRow.pk > 0))
+    QUEUE_DEPTH.labels("jobs").set_function(lambda: _count(gateway, JobRow.status.in_(UNFINISHED)))
+    alone = only_process(settings.data_dir, "gateway") if gateway.catalogue.is_embedded else nullcontext()
+    with alone, running_jobs(gateway, stop):
+        threading.Thread(target=_keep_index_up, args=(gateway, stop), daemon=True).start()
+        yield gateway
 
-    def upkeep() -> None:
-        while not stop.wait(0.5):
-            with suppress(Unavailable):
-                rebuild_lost_indexes(gateway)
-                gateway.indexer.keep_up(stop)
 
-    threading.Thread(target=upkeep, daemon=True).start()
-    try:
-        yield
-    finally:
-        stop.set()
+def _count(gateway: Gateway, condition: ColumnElement[bool]) -> float:
+    with suppress(Unavailable), gateway.catalogue.reading() as session:
+        return session.scalar(select(func.count()).where(condition)) or 0
+    return math.nan
+
+
+def _keep_index_up(gateway: Gateway, stop: threading.Event) -> None:
+    while not stop.wait(0.5):
+        with suppress(Unavailable):
+            rebuild_lost_indexes(gateway)
+            gateway.indexer.keep_up(stop)

@@ -1,24 +1,24 @@
-"""Durable jobs. A job is a function that does one short step and says where the next begins; DBOS drives it."""
+"""Durable jobs. A job is a function that does one short step and says where the next begins."""
 
 import logging
+import threading
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from dbos import DBOS, SetWorkflowID
-from sqlalchemy import select
+from dbos import DBOS
 from sqlalchemy.orm import Session
 
 from vasculum.api.jobs import UNFINISHED, Job
-from vasculum.errors import NotFound, Unavailable, VasculumError
-from vasculum_gateway.catalogue.database import database_url
+from vasculum.errors import NotFound, Unavailable, VasculumError, is_disk_full
+from vasculum.service.metrics import STAGE_SECONDS
 from vasculum_gateway.catalogue.tables import JobRow, now
 from vasculum_gateway.gateway import Gateway
 
 log = logging.getLogger(__name__)
-_QUEUE = "jobs"
+QUEUE = "jobs"
+WORKFLOW = "job"
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def start(gateway: Gateway, kind: str, collection: str, arguments: dict[str, Any
     row = JobRow(id=str(uuid.uuid4()), kind=kind, collection=collection, arguments=arguments or {})
     with gateway.catalogue.writing() as session:
         session.add(row)
-    _enqueue(row.id)
+    enqueue(row.id)
     return row
 
 
@@ -66,58 +66,20 @@ def describe(row: JobRow) -> Job:
     return Job(**stored, seconds_remaining=remaining)
 
 
-@contextmanager
-def running(gateway: Gateway) -> Iterator[None]:
-    """Runs jobs in this process, beginning with those that a crash interrupted."""
-
-    @DBOS.workflow(name="job")
-    def run(job_id: str) -> None:
-        while (pause := DBOS.run_step({"name": "step"}, _advance, gateway, job_id)) is not None:
-            if pause:
-                DBOS.sleep(pause)
-
-    global _workflow
-    _workflow = run
-    url = database_url(gateway.settings, "jobs.sqlite").render_as_string(hide_password=False)
-    # A fixed version: DBOS would leave the jobs of another version unfinished after an upgrade.
-    DBOS(config={"name": "vasculum", "system_database_url": url, "application_version": "1", "log_level": "WARNING"})
-    DBOS.launch()
-    DBOS.register_queue(_QUEUE, worker_concurrency=4, polling_interval_sec=0.2)
-    with gateway.catalogue.reading() as session:
-        for job_id in session.scalars(select(JobRow.id).where(JobRow.status.in_(UNFINISHED))).all():
-            _enqueue(job_id)
-    try:
-        yield
-    finally:
-        DBOS.destroy()
+def enqueue(job_id: str) -> None:
+    DBOS.enqueue_workflow_with_options({"queue_name": QUEUE, "workflow_name": WORKFLOW, "workflow_id": job_id}, job_id)
 
 
-_workflow: Callable[[str], None]
-
-
-def _enqueue(job_id: str) -> None:
-    with SetWorkflowID(job_id):
-        DBOS.enqueue_workflow(_QUEUE, _workflow, job_id)
-
-
-def _advance(gateway: Gateway, job_id: str) -> float | None:
-    """Runs one step. Returns the seconds to wait before the next, or None at the end."""
-    try:
-        return 0 if _step(gateway, job_id).status in UNFINISHED else None
-    except Unavailable as error:
-        log.warning("Job %s waits: %s", job_id, error)
-        return 2
-
-
-def _step(gateway: Gateway, job_id: str) -> JobRow:
+def run_step(gateway: Gateway, job_id: str, stop: threading.Event) -> JobRow:
     job = _update(gateway, job_id, status="running")
     if job.status != "running":
         return job
     try:
-        progress = _steps[job.kind](gateway, job)
-    except Unavailable:
-        raise
+        with STAGE_SECONDS.labels(job.kind).time():
+            progress = _steps[job.kind](gateway, job)
     except Exception as error:
+        if isinstance(error, Unavailable) or stop.is_set() or is_disk_full(error):
+            raise Unavailable(str(error)) from error
         log.exception("Job %s failed", job_id)
         cause = (
             str(error) if isinstance(error, VasculumError) else "An internal error; the gateway's log has the cause."

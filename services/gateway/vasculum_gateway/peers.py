@@ -7,7 +7,9 @@ import httpx
 from pydantic import BaseModel
 
 from vasculum.errors import Unavailable, VasculumError, error_from
-from vasculum.reading import LabelText, Reading, ReadingOptions
+from vasculum.reading import SURE, LabelText, Reading, ReadingOptions
+from vasculum.service.logs import request_id
+from vasculum.service.metrics import FIELDS_READ
 from vasculum.wire import PROTOBUF, Vectors
 from vasculum_gateway.settings import GatewaySettings
 
@@ -25,6 +27,7 @@ class Peer:
 
     def call(self, method: str, path: str, **request: Any) -> httpx.Response:
         request["params"] = {name: value for name, value in request.get("params", {}).items() if value is not None}
+        request["headers"] = {"X-Request-Id": request_id.get(), **request.get("headers", {})}
         try:
             response = self._http.request(method, path, **request)
         except httpx.TransportError as error:
@@ -60,7 +63,10 @@ class Peers:
 
     def read(self, image: Path, options: ReadingOptions) -> Reading:
         reply = self.reader.send_image("/v1/read", image, options=options.model_dump_json())
-        return Reading.model_validate_json(reply.content)
+        reading = Reading.model_validate_json(reply.content)
+        for confidence in reading.confidence.values():
+            FIELDS_READ.labels("yes" if confidence < SURE else "no").inc()
+        return reading
 
     def parse(self, label: LabelText) -> Reading:
         return Reading.model_validate_json(self.reader.send_json("/v1/parse", label).content)

@@ -4,10 +4,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from fastapi.params import Form
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from vasculum.errors import TooLarge, Unavailable, VasculumError
+from vasculum.errors import BadInput, TooLarge, Unavailable, VasculumError
+from vasculum.service.metrics import QUEUE_DEPTH
 from vasculum.service.problems import problem_response
 from vasculum.settings import Settings
 
@@ -15,7 +17,6 @@ Authenticate: TypeAlias = Callable[[Request], Awaitable[None]]
 
 MAX_JSON_BYTES = 16 * 2**20
 _PROBES = {"/healthz", "/readyz"}
-_FILE_TYPES = ("multipart/form-data", "application/octet-stream", "application/x-protobuf")
 
 
 def credential(request: Request) -> str:
@@ -35,18 +36,20 @@ class Guard:
         if scope["type"] != "http" or scope["path"] in _PROBES or self.is_open(scope["path"]):
             return await self.app(scope, receive, send)
         request = Request(scope)
-        holds_file = request.headers.get("content-type", "").lower().startswith(_FILE_TYPES)
-        limit = self.settings.max_upload_bytes if holds_file else MAX_JSON_BYTES
+        limit = self.settings.max_upload_bytes
         try:
             await self.authenticate(request)
             _check_size(int(request.headers.get("content-length", 0)), limit)
-            if self.in_flight >= self.settings.max_requests:
+            if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+                raise BadInput("The address holds a NUL character.")
+            if self.in_flight >= self.settings.max_requests and scope["path"] != "/metrics":
                 raise Unavailable(f"{self.in_flight} requests are already in progress. Try again shortly.")
         except VasculumError as error:
             return await problem_response(error)(scope, receive, send)
         self.in_flight += 1
         try:
-            return await self.app(scope, _counting(receive, limit), send)
+            with QUEUE_DEPTH.labels("requests").track_inprogress():
+                return await self.app(scope, _counting(scope, receive, limit), send)
         finally:
             self.in_flight -= 1
 
@@ -56,7 +59,7 @@ def _check_size(size: int, limit: int) -> None:
         raise TooLarge(f"The request is larger than the limit of {limit:,} bytes.")
 
 
-def _counting(receive: Receive, limit: int) -> Receive:
+def _counting(scope: Scope, receive: Receive, limit: int) -> Receive:
     """A chunked body declares no length."""
     received = 0
 
@@ -64,7 +67,13 @@ def _counting(receive: Receive, limit: int) -> Receive:
         nonlocal received
         message = await receive()
         received += len(message.get("body", b""))
-        _check_size(received, limit)
+        _check_size(received, min(limit, MAX_JSON_BYTES) if _takes_json(scope) else limit)
         return message
 
     return counted
+
+
+def _takes_json(scope: Scope) -> bool:
+    """Such a body is held in memory, whatever type the request gives it. Files go to disk."""
+    body = getattr(scope.get("route"), "body_field", None)
+    return body is not None and not isinstance(body.field_info, Form)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from vasculum.errors import BadInput, VasculumError
+from vasculum.errors import BadInput, Unavailable, VasculumError, is_disk_full
 
 PROBLEM_JSON = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
@@ -44,12 +44,14 @@ def _as_problem(error: Exception) -> Problem:
     match error:
         case VasculumError():
             return Problem(title=error.title, status=error.status, detail=str(error))
-        case HTTPException(__cause__=VasculumError() as cause):  # FastAPI wraps what goes wrong as it reads a body
+        case HTTPException(__cause__=VasculumError() | OSError() as cause):  # FastAPI wraps a failure to read a body
             return _as_problem(cause)
         case HTTPException():
             return Problem(title=HTTPStatus(error.status_code).phrase, status=error.status_code, detail=error.detail)
         case RequestValidationError():
             return _as_problem(BadInput(describe(error)))
+        case OSError() if is_disk_full(error):
+            return _as_problem(Unavailable("The disk is full. Nothing of this request was stored."))
         case ClientDisconnect():
             return _as_problem(BadInput("The connection closed before the whole request arrived."))
     return _as_problem(VasculumError("The service failed; its log has the cause."))

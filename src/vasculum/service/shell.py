@@ -11,6 +11,7 @@ from starlette.types import Lifespan
 from vasculum.errors import Unauthorized
 from vasculum.service.guard import Authenticate, Guard, credential
 from vasculum.service.problems import PROBLEM_JSON, Problem, answer_with_problems
+from vasculum.service.tracing import Tracing
 from vasculum.settings import Settings
 
 
@@ -38,6 +39,7 @@ def create_service(
     )
     answer_with_problems(app)
     app.add_middleware(Guard, settings, authenticate or _cluster_token_check(settings), is_open)
+    app.add_middleware(Tracing)
 
     @app.get("/healthz", tags=["service"])
     async def alive() -> dict[str, str]:
@@ -50,7 +52,7 @@ def create_service(
         return {"status": "ready"}
 
     @app.get("/metrics", tags=["service"], response_class=Response)
-    async def metrics() -> Response:
+    def metrics() -> Response:
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     return app

@@ -4,11 +4,13 @@ import asyncio
 import contextvars
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar
 
 from fastapi import Depends, Request
+
+from vasculum.service.metrics import QUEUE_DEPTH, STAGE_SECONDS
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -33,12 +35,26 @@ BodyFile = Annotated[Path, Depends(_body_on_disk)]
 """The request's body as a temporary file: a queue of archival scans would not fit in memory."""
 
 
+class Threads(ThreadPoolExecutor):
+    """Work done here is still logged under the request's id."""
+
+    def submit(
+        self, work: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Result]:
+        context = contextvars.copy_context()
+        return super().submit(lambda: context.run(work, *args, **kwargs))
+
+
 class Workers:
     """A fixed number of threads, which bounds how many decoded images are in memory."""
 
     def __init__(self, count: int) -> None:
-        self._pool = ThreadPoolExecutor(count)
+        self._threads = Threads(count)
 
     async def run(self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        context = contextvars.copy_context()
-        return await asyncio.wrap_future(self._pool.submit(lambda: context.run(work, *args, **kwargs)))
+        def timed() -> Result:
+            with STAGE_SECONDS.labels(getattr(work, "__name__", "work").strip("_")).time():
+                return work(*args, **kwargs)
+
+        with QUEUE_DEPTH.labels("workers").track_inprogress():
+            return await asyncio.wrap_future(self._threads.submit(timed))

@@ -206,3 +206,12 @@ class JobRow(Row):
     arguments: Mapped[dict[str, Any]]
     cursor: Mapped[dict[str, Any] | None]
     result: Mapped[dict[str, Any] | None]
+
+
+class ReplicaRow(Row):
+    """A gateway process that may hold jobs."""
+
+    __tablename__ = "replicas"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    seen_at: Mapped[float]
