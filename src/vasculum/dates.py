@@ -64,7 +64,8 @@ _FORMS = dict(
     Y:y MY:my YM:ym NY:my YN:ym NM:dm MN:md M:m NN:my NMY:dmy MNY:mdy YMN:ymd NNY:aby YNN:ymd NMN:dmy MNN:mdy NNN:aby
     YY:yY MMY:mMy MMN:mMy MYMY:myMY NNMY:dDmy NNMN:dDmy MNNY:mdDy MNNN:mdDy YMNN:ymdD NNNY:dDmy NNNN:dDmy YNNN:ymdD
     NMNMY:dmDMy NMNMN:dmDMy MNMNY:mdMDy MNMNN:mdMDy NNNNY:abABy YNNNN:ymdMD YMNMN:ymdMD YNYN:ymYM NYNY:myMY YNM:ydm
-    NMYNMY:dmyDMY MNYMNY:mdyMDY NNYNNY:abyABY YNNYNN:ymdYMD YMNYMN:ymdYMD NMNNMN:dmyDMY NNNMY:d_Dmy MNNNY:md_Dy
+    NMYNMY:dmyDMY MNYMNY:mdyMDY NNYNNY:abyABY YNNYNN:ymdYMD YMNYMN:ymdYMD NMNNMN:dmyDMY NNNMY:d_Dmy
+    MMMY:m_My MNNNY:md_Dy
     """.split()  # noqa: SIM905
 )
 

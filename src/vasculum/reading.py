@@ -1,8 +1,10 @@
 """A reading: what any engine made of one sheet or one label text."""
 
-from typing import Annotated, Literal, TypeAlias
+import math
+import re
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from vasculum.darwin_core import Record
 
@@ -10,6 +12,7 @@ SURE = 0.9
 """A term at or above this confidence can be accepted unseen."""
 
 MAX_TEXT_CHARACTERS = 50_000
+_MOST_REPEATS = 100_000
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the image's width and height after EXIF rotation."""
@@ -72,6 +75,23 @@ class ReadingOptions(BaseModel):
     catalog_pattern: Annotated[str, Field(max_length=200)] | None = Field(
         None, description="Regular expression that the collection's catalogue numbers match"
     )
+
+    @field_validator("catalog_pattern")
+    @classmethod
+    def _compiles(cls, pattern: str | None) -> str | None:
+        try:
+            re.compile(pattern or "")
+        except (re.error, OverflowError) as error:
+            raise ValueError(f"not a regular expression: {error}") from error
+        if math.prod(max(1, int(count)) for count in re.findall(r"\{(\d+)", pattern or "")) > _MOST_REPEATS:
+            raise ValueError("repeats far more often than any catalogue number needs")
+        return pattern
+
+    @model_validator(mode="after")
+    def _years_in_order(self) -> Self:
+        if (self.earliest_year or 0) > (self.latest_year or 9999):
+            raise ValueError("earliest_year is after latest_year")
+        return self
 
 
 class LabelText(BaseModel):

@@ -26,6 +26,9 @@ _FORM = {
     "coordinates": (0.3, 0.15),
     "elevation": (0.45, 0.25),
     "habitat": (0.6, 0.15),
+    "host": (0.1, 0.3),
+    "map": (0.08, 0.1),
+    "other": (0.25, 0.3),
     "associates": (0.08, 0.2),
     "remarks": (0.35, 0.3),
     "collector": (0.98, 0.02),
@@ -67,7 +70,7 @@ def collector_label(specimen: Specimen) -> SyntheticLabel:
     heading_language = specimen.language if rng.random() < 0.8 else rng.choice(("la", "en"))
     frame = specimen.writer(heading_language)
     whole = _NEW_ROW.join(filter(None, (frame.write("<top>"), body, frame.write("<bottom>"))))
-    if rng.random() < 0.06:
+    if rng.random() < 0.08:
         whole = whole.recased(str.upper)
     return SyntheticLabel("collector", specimen.language, _wrapped(whole, rng.randint(32, 85), rng))
 
@@ -77,7 +80,8 @@ def later_label(specimen: Specimen, kind: LabelKind) -> SyntheticLabel:
     rng = specimen.rng
     language = rng.choice((specimen.language, specimen.language, "en", any_language(rng)))
     marked = specimen.writer(language).write(f"<{kind}_label>")
-    return SyntheticLabel(kind, language, _wrapped(marked, rng.randint(45, 90), rng))
+    width = rng.randint(6, 40) if kind in ("stamp", "barcode") else rng.randint(45, 90)
+    return SyntheticLabel(kind, language, _wrapped(marked, width, rng))
 
 
 def _form(writer: Writer) -> Marked:
@@ -112,7 +116,7 @@ def _running_text(writer: Writer) -> Marked:
     if rng.random() < 0.1:
         parts.append(writer.write("<geography_after>"))
     blocks = [writer.write("<named>"), Marked().join(parts)]
-    blocks += _some(writer, {"remarks_said": 0.6, "vernacular_said": 0.08, "associates_said": 0.08, "type_said": 0.03})
+    blocks += _some(writer, {"remarks_said": 0.6, "vernacular_said": 0.12, "associates_said": 0.1, "type_said": 0.03})
     blocks += [writer.write("<event>"), *_some(writer, {"determined": 0.2})]
     _disturb(blocks, rng, rng.choice((0, 0, 0, 1, 1, 2)))
     return Marked.of(rng.choice(("\n", "\n", "\n\n"))).join(blocks)

@@ -66,6 +66,7 @@ class Material:
             for header, value in record.items():
                 if value and (field := _field(header)):
                     values[field].add(value)
+        self.from_records = bool(values)
         self.people = sorted(team for team in values["people"] if len(team) < 80 and not re.search(r"[\d\[|]", team))
         self.phrases: dict[tuple[str, str], list[str]] = defaultdict(list)
         for field in _PHRASE_FIELDS:

@@ -17,7 +17,7 @@ from vasculum_reader.values.words import fold
 _ADDED: list[tuple[LabelKind, float]] = [
     ("determination", 0.5),
     ("determination", 0.15),
-    ("type", 0.08),
+    ("type", 0.12),
     ("barcode", 0.7),
     ("stamp", 0.6),
     ("stamp", 0.3),
@@ -77,13 +77,27 @@ def make_ocr_text(labels: list[SyntheticLabel], rng: random.Random) -> list[Row]
         apart = {"typed": "\n\n", "regions": REGION_BREAK, "dump": "\n"}[source]
         own[0] = own[0]._replace(opens_label=True)
         own[-1] = own[-1]._replace(after=apart if rng.random() < 0.85 else "\n")
-        strays = source != "typed" and label.kind in ("stamp", "other", "barcode") and rng.random() < 0.15
-        at = rng.randint(0, len(rows)) if strays else len(rows)
-        rows[at:at] = [row._replace(after="\n") for row in own] if strays else own
+        if source == "typed" or label.kind in ("collector", "determination", "type") or rng.random() > 0.25:
+            rows += own
+        else:
+            _stray(own, rows, source == "regions", rng)
     return rows
 
 
+def _stray(own: list[Row], rows: list[Row], side_by_side: bool, rng: random.Random) -> None:
+    """A stamp or a ruler beside a label is read among that label's rows."""
+    at = rng.randint(0, len(rows))
+    for row in own:
+        if side_by_side and at < len(rows) and rng.random() < 0.5:
+            rows[at] = rows[at]._replace(marked=Marked.of("\t").join([row.marked, rows[at].marked]))
+        else:
+            rows.insert(at, row._replace(after="\n"))
+        at += 1 + (rng.random() < 0.2)
+
+
 def _misread(marked: Marked, printed: float, written: float, rng: random.Random) -> Marked:
+    if written > 0.1 and rng.random() < 0.15:  # the dotted line of a form
+        marked = replace(marked, text=marked.text.replace(" ", "."))
     if not written:
         return replace(marked, text=marked.text.replace("\t", " ")) if rng.random() < 0.2 else marked
     text: list[str] = []

@@ -15,7 +15,7 @@ from vasculum_reader.values.people import split_people
 from vasculum_reader.values.words import key, one_line, words
 
 _NO_NUMBER = re.compile(r"(?i)s\W{0,2}n\W{0,2}[oº]?")
-_TEAM_GAP = 70
+_TEAM_GAP = 50
 _DOUBTS = {
     "century": "The century of the date '{}' is not stated, so its year is left out.",
     "order": "Day and month in '{}' could be either way round, so they are left out.",
@@ -25,7 +25,7 @@ _DOUBTS = {
 
 def collectors(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
     teams = [(spans, people) for paper in papers for spans in _teams(paper) if (people := _members(spans))]
-    weighted = [(max(map(weight, team[0])) * (1 + 0.3 * is_prompted(sheet, team[0][0])), team) for team in teams]
+    weighted = [(_team_weight(sheet, team[0]), team) for team in teams]
     chosen = choose(weighted, lambda one, other: bool({*words(one[1][0])[-1:]} & {*words(" ".join(other[1]))}))
     if not chosen:
         return None
@@ -39,16 +39,19 @@ def collectors(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
     return found(sheet, "recordedBy", {"recordedBy": " | ".join(people)}, spans, **signals)
 
 
+def _team_weight(sheet: TaggedSheet, spans: Sequence[Span]) -> float:
+    return max(map(weight, spans)) * (1 + 0.3 * is_prompted(sheet, spans[0])) * spans[0].paper.clarity ** 2
+
+
 def _teams(paper: Paper) -> Iterator[list[Span]]:
-    """A number or a date often stands between the first collector and the rest."""
+    """A number, a date or a prompt often stands between the first collector and the rest."""
     team: list[Span] = []
-    for span in paper.tagged(Tag.COLLECTOR):
-        if span.score < 0.5 and team:
-            continue
-        if team and span.start - team[-1].end > _TEAM_GAP:
-            yield team
-            team = []
-        team.append(span)
+    for span in paper.spans:
+        if span.tag == Tag.COLLECTOR and (span.score > 0.55 or not team):
+            if team and (span.start - team[-1].end > _TEAM_GAP or team[-1].score <= 0.55):
+                yield team
+                team = []
+            team.append(span)
     if team:
         yield team
 
@@ -66,7 +69,7 @@ def record_number(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None
     if not chosen or _NO_NUMBER.fullmatch(chosen[0].text):
         return None
     span, signals = chosen
-    number = re.sub(r"[\s.]*([-/])[\s.]*", r"\1", one_line(span.text))
+    number = re.sub(r"[\s.]*([-/])[\s.]*", r"\1", _best_digits(sheet, span))
     signals |= {"prompted": max(is_prompted(sheet, span), _follows_collector(sheet, span)), "regular": number.isdigit()}
     return found(sheet, "recordNumber", {"recordNumber": number}, [span], **signals)
 
@@ -75,6 +78,16 @@ def _single_numbers(sheet: TaggedSheet, span: Span) -> Iterator[Span]:
     for part in re.finditer(r"[^\W_](?:[^\n\t]{0,24}[^\W_])?", span.text):
         if re.search(r"\d", part[0]) or _NO_NUMBER.fullmatch(part[0]):
             yield sheet.span(span.tag, span.start + part.start(), span.start + part.end(), span.paper)
+
+
+def _best_digits(sheet: TaggedSheet, span: Span) -> str:
+    """A letter among digits is taken for a digit where the ink allows it."""
+    text = span.text
+    for letter in re.finditer(r"(?<=\d)[^\W\d](?=[\d-])|^[lIO](?=\d)", text):
+        spellings = [text[: letter.start()] + each + text[letter.end() :] for each in letter[0] + "0123456789"]
+        if fits := sheet.document.likelihoods(span.start, span.end, spellings):
+            text = max(zip((fits[0] - 4, *fits[1:]), spellings, strict=True))[1]
+    return one_line(text)
 
 
 def _follows_collector(sheet: TaggedSheet, span: Span) -> float:
@@ -96,7 +109,7 @@ def event_date(sheet: TaggedSheet, dates: Sequence[Dated], warnings: list[str]) 
         "prompted": is_prompted(sheet, dated.span),
         "regular": bool(date and date.start.day),
         "corrected": dated.mended,
-        "doubt": not date or "unread" in date.doubts or (date.start.year or 1900) < 1750,
+        "doubt": dated.doubt or not date or "unread" in date.doubts or (date.start.year or 1900) < 1750,
     }
     return found(sheet, "eventDate", terms, [dated.span], **signals)
 

@@ -1,5 +1,6 @@
 """Country, state and county, settled together against the gazetteer."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,12 +10,16 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from vasculum.darwin_core import Record
 from vasculum_reader.text.findings import Finding, choose, found, log_odds, weight
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
-from vasculum_reader.values.gazetteer import Level, Place, bare, gazetteer
+from vasculum_reader.values.gazetteer import UNIT_WORDS, Level, Place, bare, gazetteer
 from vasculum_reader.values.words import fold, key, one_line
 
+_COUNTY_WORD = re.compile(r"(?i)[ \n](?:county|co|parish)\b(?! r(?:oa)?d)")
+_COUNTRY_OR_STATE = ("georgia",)
+_LEAST_SUPPORT = 0.08
 _UNITS = (Tag.COUNTRY, Tag.STATE, Tag.COUNTY)
 # How far a name of each level vouches for its country: as an administrative unit, and within a locality.
 _VOUCHES: dict[Level, tuple[float, float]] = {
@@ -39,6 +44,7 @@ class Mention:
     span: Span
     places: Sequence[Place]
     as_unit: float
+    """The tagger's probability that it is a country, a state or a county."""
     in_locality: float = 0.0
     corrected: bool = False
 
@@ -47,14 +53,21 @@ class Mention:
 
 
 def geography(sheet: TaggedSheet, papers: Sequence[Paper]) -> list[Finding]:
+    papers = [paper for paper in papers if paper.kinds["stamp"] + paper.kinds["barcode"] < 0.6]
     mentions = [mention for paper in papers for mention in _mentions(sheet, paper)]
     country = _country(sheet, mentions)
-    code = str(country.terms.get("countryCode", "")) or None if country else None
+    code = country_code([country] if country else [])
     state = _unit(
         sheet, papers, mentions, Tag.STATE, code, country.spans if country and country.origin != "derived" else ()
     )
     county = _unit(sheet, papers, mentions, Tag.COUNTY, code, state.spans if state else ())
     return [finding for finding in (country, state, county) if finding]
+
+
+def country_code(findings: Sequence[Finding]) -> str | None:
+    """The country, if the sheet shows it well enough to settle other things by."""
+    firm = (each for each in findings if each.signals["tagger"] > -0.1 and each.ceiling > 0.5)
+    return next((str(each.terms["countryCode"]) for each in firm if "countryCode" in each.terms), None)
 
 
 def _mentions(sheet: TaggedSheet, paper: Paper) -> Iterator[Mention]:
@@ -68,23 +81,36 @@ def _mentions(sheet: TaggedSheet, paper: Paper) -> Iterator[Mention]:
             span = Span(Tag.COUNTRY, start, end, sheet.text[start:end], as_unit + in_locality, paper)
             listed.update(range(start, end) if name in known.places else ())
             yield Mention(span, known.named(name), as_unit, in_locality)
-    for span in paper.tagged(*_UNITS):
+    for span in paper.tagged(*_UNITS)[:8]:
         name = bare(one_line(span.text))
         if sum(n in listed for n in range(span.start, span.end)) > 0.6 * len(name):
             continue
         if span.tag == Tag.STATE and name in known.state_codes:
             yield Mention(span, known.state_codes[name], 0.6 * span.score, corrected=True)
-        elif places := _misread(key(name), span.tag == Tag.COUNTY):
+        elif places := _misread(sheet, span, name):
             yield Mention(span, places, 0.8 * span.score, corrected=True)
 
 
-def _misread(name: str, is_county: bool) -> list[Place]:
-    if len(name) < 5:
+def _misread(sheet: TaggedSheet, span: Span, name: str) -> list[Place]:
+    """The places whose name is a slip of the pen away, or that fit the ink nearly as well as what was read."""
+    read = key(name)
+    if not 4 <= len(read) <= 40 or span.score < 0.3:
         return []
     near = process.extract(
-        name, _names(is_county), scorer=OSA.distance, score_cutoff=min(3, (len(name) + 1) // 5), limit=4
+        read, _names(span.tag == Tag.COUNTY), scorer=OSA.distance, score_cutoff=len(read) // 3, limit=30
     )
-    return [place for spelling, edits, _ in near if edits == near[0][1] for place in gazetteer().places[spelling]]
+    start = span.start + span.text.find(name)
+    fits = (
+        sheet.document.likelihoods(start, start + len(name), [read, *(each[0] for each in near)])
+        if near and name in span.text
+        else None
+    )
+    if fits:
+        fit, spelling = max(zip(fits[1:], (each[0] for each in near), strict=True))
+        if fit > fits[0] - 0.8 * len(read):
+            return gazetteer().places[spelling]
+    closest = [spelling for spelling, edits, _ in near if edits == near[0][1] <= min(2, (len(read) - 1) // 5)]
+    return [place for spelling in closest for place in gazetteer().places[spelling]]
 
 
 @cache
@@ -95,18 +121,7 @@ def _names(of_counties: bool) -> list[str]:
 
 
 def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
-    votes: dict[str, dict[str, tuple[float, Mention]]] = defaultdict(dict)
-    for mention in mentions:
-        top = {place.country for place in mention.places if place.level == mention.places[0].level}
-        as_state = mention.at("country") and key(mention.span.text) == "georgia"
-        for place in mention.places:
-            as_unit, in_locality = _VOUCHES[place.level]
-            sharing = len({other.country for other in mention.places if other.level == place.level})
-            vote = (as_unit * mention.as_unit + in_locality * mention.in_locality) / sharing**0.7
-            vote *= 0.6 if as_state else 1 if place.country in top else 0.5
-            name = key(mention.span.text)
-            if vote > votes[place.country].get(name, (0.0,))[0]:
-                votes[place.country][name] = (vote, mention)
+    votes = _votes(sheet, mentions)
     former = votes.pop("", {})
     support = {country: sum(vote for vote, _ in cast.values()) for country, cast in votes.items()}
     for holder, territories in _TERRITORIES.items():
@@ -114,28 +129,49 @@ def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
             if support.get(territory, 0) > 0.5:
                 support[territory] += support.pop(holder, 0)
     code, *others = sorted(support, key=lambda country: -support[country]) or [""]
-    if support.get(code, 0) < 0.25:
-        vote, mention = max(former.values(), key=lambda each: each[0], default=(0, None))
-        return (
-            found(sheet, "stateProvince", {"country": mention.places[0].name}, [mention.span], listed=1)
-            if mention and vote > 0.5
-            else None
-        )
+    vote, mention = max(former.values(), key=lambda each: each[0], default=(0.0, None))
+    if mention and vote > 0.5 and support.get(code, 0) < 0.3:
+        return found(sheet, "stateProvince", {"country": mention.places[0].name}, [mention.span], listed=1)
+    if support.get(code, 0) < _LEAST_SUPPORT:
+        return None
     vote, mention = max(votes[code].values(), key=lambda each: each[0])
+    # A rival counts by the names that the winner does not explain, or by being as good an explanation.
+    unexplained = (sum(v for name, (v, _) in votes[other].items() if name not in votes[code]) for other in others)
+    tie = 1 - (support[code] - support[others[0]]) / min(support[code], 0.5) if others else 0
     named = bool(mention.at("country", code))
     signals = {
-        "tagger": log_odds(vote),
+        "tagger": log_odds(1 - math.prod(1 - each for each, _ in votes[code].values())),
         "listed": named,
         "corrected": mention.corrected,
         "repeated": min(1.0, support[code] - vote),
-        "rival": support[others[0]] / support[code] if others else 0,
+        "rival": max(tie, max(unexplained, default=0) / support[code]),
     }
-    terms = {"country": gazetteer().country_names.get(code, code), "countryCode": code}
-    finding = found(sheet, "countryCode", {**terms}, [mention.span], **signals)
+    terms: Record = {"country": gazetteer().country_names.get(code, code), "countryCode": code}
+    finding = found(sheet, "countryCode", terms, [mention.span], **signals)
     finding.origin = "read" if named else "derived"
     finding.origins["countryCode"] = "derived"
-    finding.ceiling = 0.45 if signals["rival"] > 0.9 else 1
+    finding.ceiling = 0.45 if tie > 0.8 else 1 if named or mention.at("state", code) else 0.85
     return finding
+
+
+def _votes(sheet: TaggedSheet, mentions: Sequence[Mention]) -> dict[str, dict[str, tuple[float, Mention]]]:
+    """For each country, how far each name on the sheet vouches for it."""
+    votes: dict[str, dict[str, tuple[float, Mention]]] = defaultdict(dict)
+    for mention in mentions:
+        name = key(mention.span.text)
+        countries = {level: {p.country for p in mention.places if p.level == level} for level in _VOUCHES}
+        as_county = sheet.share(mention.span.start, mention.span.end, Tag.COUNTY) if countries["county"] else 0
+        for level, (as_unit, in_locality) in _VOUCHES.items():
+            for country in countries[level]:
+                vote = (as_unit * mention.as_unit + in_locality * mention.in_locality) / len(countries[level]) ** 0.7
+                if name in _COUNTRY_OR_STATE:
+                    vote *= 0.6
+                elif country not in countries[mention.places[0].level]:
+                    vote *= 0.5
+                vote *= 1 - 0.7 * as_county * (level != "county")
+                if vote > votes[country].get(name, (0.0,))[0]:
+                    votes[country][name] = (vote, mention)
+    return {country: cast for country, cast in votes.items() if cast}
 
 
 def _unit(
@@ -152,11 +188,12 @@ def _unit(
     for mention in mentions:
         span = sheet.span(tag, mention.span.start, mention.span.end, mention.span.paper)
         place = mention.at(level, country)
-        if place and not _overlaps(span, taken) and not _is_part_of_name(sheet, span, mention):
+        if place and not _overlaps(span, taken) and (level == "county" or not _is_part_of_name(sheet, span, mention)):
             other_levels = 0.7 * mention.as_unit + 0.3 * mention.in_locality if level == "state" else 0
             if level == "state" and sheet.share(span.start, span.end, Tag.COUNTY) > 0.5 and mention.at("county"):
                 other_levels = 0
-            score = max(span.score, other_levels)
+            named_as_county = level == "county" and _COUNTY_WORD.match(sheet.text, span.end)
+            score = max(span.score, other_levels, 0.9 * span.paper.kinds["collector"] if named_as_county else 0)
             name = bare(place.name) if mention.corrected or key(span.text) != key(place.name) else place.name
             candidates.append(
                 (score + 0.1, (name, Span(tag, span.start, span.end, span.text, score, span.paper), mention))
@@ -167,7 +204,7 @@ def _unit(
             each for _, (_, each, _) in candidates[:50] if _overlaps(each, [span]) and len(each.text) >= len(name)
         ]
         is_country = any(place.level == "country" for place in gazetteer().named(key(name))) and tag == Tag.STATE
-        if len(key(name)) > 2 and not inside and not is_country:
+        if len(key(name)) > 2 and key(name) not in UNIT_WORDS and not inside and not is_country:
             candidates.append((0.75 * weight(span), (name, span, None)))
     chosen = choose([each for each in candidates if each[0] > 0.3], lambda one, other: key(one[0]) == key(other[0]))
     if not chosen:

@@ -13,7 +13,9 @@ from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.people import split_people
 from vasculum_reader.values.status import type_status
 
-_SYNONYM = re.compile(r"(?i)(?:\bsyn\w{0,5}[.: ]{1,3}|\(\s?=?\s?|\b(?:non|not|as|sub)\s)$")
+_SYNONYM = re.compile(
+    r"(?i)(?:\b(?:on|sur|auf|sobre|with)\s|\bsyn\w{0,5}[.: ]{1,3}|\(\s?=?\s?|\b(?:non|not|as|sub)\s)$"
+)
 _BOTH_ROLES = re.compile(r"(?i)\b(?:leg\w{0,2}|col\w{0,6})\W{0,2}(?:&|and|et|y|e|/|\+)\s?(?:det|ident)")
 _TYPE_OF = re.compile(r"(?i)\W{0,3}(?:of|de|von|van)\W{1,4}")
 
@@ -82,6 +84,10 @@ def _on_paper(
         for n, m in enumerate(mentions)
         if not n or not _SYNONYM.search(sheet.text[max(0, m.span.start - 12) : m.span.start])
     ]
+    if paper.kind == "collector":  # a second name in running text is a neighbour or a host
+        own = [m for m in own if m.span.score > 0.75 and _opens_row(sheet, m.span)] or sorted(
+            own, key=lambda m: -m.span.score
+        )[:1]
     entries = [Determination(paper, mention) for mention in own] or [Determination(paper)]
 
     def entry_for(span: Span) -> Determination:
@@ -107,6 +113,11 @@ def _on_paper(
         entry.type_word = typed
         entry.only_typifies = (paper.kind == "type" and len(entries) == 1) or bool(after)
     return entries
+
+
+def _opens_row(sheet: TaggedSheet, span: Span) -> bool:
+    before = sheet.text[max(span.paper.start, span.start - 25) : span.start].rpartition("\n")[2]
+    return sheet.mass(span.start - len(before), span.start, Tag.HABITAT, Tag.ASSOCIATE, Tag.REMARK) < 3
 
 
 def _type_word(sheet: TaggedSheet, paper: Paper) -> tuple[str, Span] | None:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from vasculum.reading import Reading, ReadingOptions
 from vasculum.settings import Settings
 from vasculum_reader.names.checklist import Checklist, LatestChecklist
@@ -15,7 +17,7 @@ from vasculum_reader.text.confidence import Calibrator
 from vasculum_reader.text.dating import Calendar
 from vasculum_reader.text.document import Document
 from vasculum_reader.text.findings import NOT_SURE
-from vasculum_reader.text.geography import geography
+from vasculum_reader.text.geography import country_code, geography
 from vasculum_reader.text.history import history
 from vasculum_reader.text.mentions import name_mentions
 from vasculum_reader.text.pretagged import certainty, sheet_from_fields
@@ -45,6 +47,9 @@ class Interpreter:
         self._tagger = Tagger.load(model_file(settings, TAGGER_FILE))
         self._calibrator = Calibrator.load(model_file(settings, CONFIDENCE_FILE))
         gazetteer()
+        threadpool_limits(
+            1, "blas"
+        )  # the matrices are small, and idle BLAS threads spin on cores that other sheets need
 
     def interpret(self, page: Page, options: ReadingOptions) -> Reading:
         checklist = self.checklists.get()
@@ -63,7 +68,7 @@ def analyse(sheet: TaggedSheet, checklist: Checklist | None, options: ReadingOpt
     others = event.other_gatherings(sheet)
     papers = [paper for paper in sheet.papers if paper not in others and paper.kind not in ("ruler", "chart")]
     places = geography(sheet, papers)
-    country = next((str(each.terms["countryCode"]) for each in places if "countryCode" in each.terms), None)
+    country = country_code(places)
     calendar = Calendar(sheet, papers, options, country)
     entries = history(sheet, papers, name_mentions(sheet, checklist), calendar.dates(Tag.DET_DATE))
     candidates = [

@@ -17,6 +17,7 @@ _MOST_NAMES = 30
 _LONGEST_NAME = 200
 _LEGIBLE = 0.93
 _WORD = re.compile(r"[^\W_]+(?:-\n?[^\W_]+)*|[×?]")
+_ABBREVIATED = re.compile(r"[A-Z][a-z]{0,2}\. ?[a-z]{3}")
 _NOT_LATIN_WORDS = {*QUALIFIERS, *RANKS, "x", "×", "?", "sp", "spp"}
 
 
@@ -47,7 +48,12 @@ def _single_names(sheet: TaggedSheet, span: Span) -> Iterator[Span]:
     for token, probabilities in zip(sheet.tokens[part], sheet.probabilities[part], strict=True):
         is_latin = token.text.isalpha() and probabilities[Tag.TAXON] > probabilities[Tag.AUTHOR]
         opens = token.gap >= Gap.WIDE or sheet.text[max(0, token.start - 2) : token.start].strip() in ("=", "(")
-        if is_latin and opens and latin_words > 1 and token.text[0].isupper():
+        if (
+            is_latin
+            and opens
+            and token.text[0].isupper()
+            and (latin_words > 1 or (latin_words and token.gap >= Gap.ROW and token.text.istitle()))
+        ):
             yield sheet.span(span.tag, start, end, span.paper)
             start, latin_words = token.start, 0
         latin_words += is_latin
@@ -68,7 +74,11 @@ def _mention(sheet: TaggedSheet, span: Span, checklist: Checklist | None) -> Nam
     seen = sheet.document.certainties(leading[0].start(), leading[min(1, len(leading) - 1)].end())
     legibility = sum(seen) / len(seen) if seen else 1.0
     legible = min(seen) > _LEGIBLE if seen else span.paper.clarity > 0.97
-    match = _best_match(sheet, leading, checklist, legible) if checklist and len(name.genus) > 1 else None
+    match = (
+        _best_match(sheet, leading, checklist, legible)
+        if checklist and len(name.genus) > 1 and not _ABBREVIATED.match(span.text)
+        else None
+    )
     if match and (match.epithet or not name.epithet):
         infra = name.infra if name.rank or (not match.distance and match.epithet == name.epithet) else ""
         name = replace(name, genus=match.genus.capitalize(), epithet=match.epithet, infra=infra)
@@ -107,6 +117,10 @@ def _best_match(
         joined = "".join(spelled[:2]) if len(spelled[0]) > 11 or len(words) == 1 else ""
         cuts = [cut for cut in range(3, len(joined) - 3) if joined[:cut] in checklist.genera]
         divisions += [(joined[:cut], joined[cut:], min(2, len(words))) for cut in cuts[-1:]]
+    if (
+        len(words) > 1 and {*spelled[:2]} <= checklist.genera and spelled[1] not in checklist.epithets
+    ):  # a genus struck out
+        divisions.insert(0, (spelled[1], "".join(spelled[2:3]), min(3, len(words))))
     for genus, epithet, _ in divisions:
         if genus in checklist.genera and epithet in checklist.epithets_of(genus):
             return Match(genus, epithet)
@@ -122,10 +136,10 @@ def _with_full_genus(
 ) -> NameMention | None:
     """C. nigra takes its genus from the rest of the sheet."""
     name = mention.name
-    if len(name.genus) > 2:
+    if len(name.genus) > 2 and not _ABBREVIATED.match(mention.span.text):
         return mention
     genera = {
-        other.name.genus for other in others if len(other.name.genus) > 2 and other.name.genus.startswith(name.genus)
+        other.name.genus for other in others if len(other.name.genus) > 3 and other.name.genus.startswith(name.genus)
     }
     listed = {genus for genus in genera if checklist and name.epithet in checklist.epithets_of(genus.lower())}
     if len(listed or genera) != 1 or len(name.epithet) < 3:

@@ -99,8 +99,11 @@ def elevation(sheet: TaggedSheet, papers: Sequence[Paper], country: str | None) 
         start = span.start - (sheet.text[span.start - 2 : span.start] == " -")
         after = re.match(r"(?i)\.? ?(?:m\b|ft\b|')?\.?(?: below sea level)?", sheet.text[span.end : span.end + 30])
         end = span.end + (len(after[0].rstrip()) if after and (span.text[-1].isdigit() or "below" in after[0]) else 0)
+        number = re.search(r"(?<![\w°.,])\d{1,4} $", sheet.text[max(span.paper.start, start - 6) : start])
+        start -= len(number[0]) if number and not re.search(r"\d", span.text) else 0
         span = sheet.span(span.tag, start, end, span.paper)
-        metres = parse_elevation(span.text, metric)
+        unit = re.search(r"(?i)\((m|ft)\.?\)\W{0,3}$", sheet.text[max(0, start - 10) : start])  # Alt. (m): 805
+        metres = parse_elevation(f"{span.text} {unit[1]}" if unit else span.text, metric)
         if metres or re.search(r"\d\d", span.text):
             heights.append((weight(span) * (1 if metres else 0.4), (span, metres)))
     chosen = choose(heights, lambda one, other: bool(one[1] and other[1] and abs(one[1][0] - other[1][0]) < 20))

@@ -16,7 +16,7 @@ from vasculum_reader.text.tags import KINDS, Tag
 from vasculum_reader.text.tokens import Gap, Token, tokenize
 
 _CHANGE_COST = {Gap.NONE: 2.0, Gap.SPACE: 1.0}
-_OPENS_LABEL = 0.5
+_OPENS_LABEL, _OPENS_SECOND_LABEL = 0.5, 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +57,14 @@ class TaggedSheet:
         self._fields[:, Tag.TAXON] += self._fields[:, Tag.AUTHOR]
         self._fields[:, Tag.AUTHOR] = 0
         self.papers: list[Paper] = []
+        if not tokens:
+            return
         tags = _likeliest_tags(self._fields, tokens)
         rows = [n for n, token in enumerate(tokens) if token.gap >= Gap.ROW]
-        opening = [
-            r for r, n in enumerate(rows) if tokens[n].gap == Gap.REGION or tagging.opens_label[r] > _OPENS_LABEL
-        ]
+        kinds = tagging.kinds.argmax(1)
+        goes_on = (kinds == np.roll(kinds, 1)) & np.isin(kinds, (KINDS.index("collector"), KINDS.index("type")))
+        opens = tagging.opens_label > np.where(goes_on, _OPENS_SECOND_LABEL, _OPENS_LABEL)
+        opening = [row for row, first in enumerate(rows) if tokens[first].gap == Gap.REGION or opens[row]]
         for first_row, end_row in pairwise([*opening, len(rows)]):
             bounds = [*rows[first_row:end_row], rows[end_row] if end_row < len(rows) else len(tokens)]
             paper = self._paper(bounds, tagging.kinds[first_row:end_row], tagging.english[first_row:end_row])

@@ -102,8 +102,8 @@ def _is_credible(mention: NameMention, checklist: Checklist | None) -> bool:
     return (
         mention.span.score > 0.7
         and mention.legibility > 0.9
-        and (known_genus or mention.span.paper.clarity > 0.97 and bool(mention.name.author))
-    )  # noqa: RUF021
+        and (known_genus or (mention.span.paper.clarity > 0.97 and bool(mention.name.author)))
+    )
 
 
 def _precedes(one: Determination, other: Determination) -> bool:

@@ -1,7 +1,8 @@
 """The tagger's network in torch, and its training loop."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -97,13 +98,16 @@ class Network(nn.Module):
             loss = loss + 0.4 * functional.binary_cross_entropy_with_logits(rows[:, -2:], truth[:, 1:].float())
         return loss
 
-    def save(self, path: Path) -> None:
+    def packed(self) -> dict[str, NDArray[np.generic]]:
+        """The weights as they ship: the table of spellings in 8 bits, the rest in 16."""
         weights = {name: value.numpy() for name, value in self.state_dict().items()}
         table = weights.pop("spellings.weight")
-        scale = np.abs(table).max() / 127
-        packed = {name: value.astype(np.float16) for name, value in weights.items()}
-        spellings = (table / scale).round().astype(np.int8)
-        np.savez_compressed(path, allow_pickle=False, spellings=spellings, spelling_scale=scale, **packed)
+        scale = max(np.abs(table).max(), np.float32(1e-6)) / 127
+        dense = {name: value.astype(np.float16) for name, value in weights.items()}
+        return dense | {"spellings": (table / scale).round().astype(np.int8), "spelling_scale": np.asarray(scale)}
+
+    def save(self, path: Path) -> None:
+        np.savez_compressed(path, allow_pickle=False, **self.packed())
 
     @classmethod
     def load(cls, path: Path) -> "Network":
@@ -120,16 +124,17 @@ def _normalized(values: Tensor) -> Tensor:
 
 
 def fit(
-    network: Network, examples: Sequence[Example], rate: float, progress: Callable[[float], None] = lambda _: None
+    network: Network, examples: Iterable[Example], count: int, rate: float, progress: Callable[[float], None]
 ) -> None:
-    """One pass over the examples in the order given, with a learning rate that rises briefly and falls to nothing."""
-    batches = list(_batches(examples))
+    """One pass over `count` examples, with a learning rate that rises briefly and then falls to nothing."""
     table, dense = network.spellings.weight, [p for name, p in network.named_parameters() if "spellings" not in name]
     optimizer = torch.optim.AdamW(dense, rate, (0.9, 0.98), weight_decay=0.05, fused=True)
     squares = torch.full((BUCKETS,), 1e-8)
     network.train()
-    for step, sheets in enumerate(batches):
-        pace = rate * min((step + 1) / (0.05 * len(batches) + 1), 1 - step / len(batches))
+    seen = 0
+    for sheets in _batches(islice(examples, count)):
+        pace = rate * min((seen + len(sheets)) / (0.05 * count), 1 - seen / count)
+        seen += len(sheets)
         optimizer.param_groups[0]["lr"] = pace
         network.zero_grad()
         network.loss(Batch.of(sheets)).backward()
@@ -141,14 +146,16 @@ def fit(
         change = torch.zeros(len(rows), _SPELLING_WIDTH).index_add_(0, inverse, table.grad._values())
         squares[rows] = 0.98 * squares[rows] + change.square().mean(1)
         table.data[rows] -= 25 * pace * change / squares[rows, None].sqrt()
-        progress((step + 1) / len(batches))
+        progress(seen / count)
     network.eval()
 
 
-def _batches(examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
-    start = size = 0
-    for end, example in enumerate(examples, 1):
-        size += len(example.allowed)
-        if size >= _BATCH_TOKENS or end == len(examples):
-            yield examples[start:end]
-            start, size = end, 0
+def _batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
+    batch: list[Example] = []
+    for example in examples:
+        batch.append(example)
+        if sum(len(each.allowed) for each in batch) >= _BATCH_TOKENS:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

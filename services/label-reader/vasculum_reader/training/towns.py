@@ -9,17 +9,22 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from vasculum_reader.values.gazetteer import TOWNS_FILE, cell
+from vasculum_reader.values.gazetteer import TOWNS_FILE, UNIT_WORDS, County, bare, cell
+from vasculum_reader.values.words import key
 
 
 def write_towns(extract: Path) -> None:
-    """One row a county: country, state, county, the map cells of its towns, and their names."""
-    counties: dict[tuple[str, ...], tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+    cells: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+    towns: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     for town in json.loads(gzip.decompress(extract.read_bytes())):
-        cells, names = counties[town["country_code"], town.get("state", ""), town.get("county", "")]
-        cells.add(str(cell(town["latitude"], town["longitude"])))
-        names.add(town["city"])
-    rows = ("\t".join([*place, *("|".join(sorted(each)) for each in held)]) for place, held in sorted(counties.items()))
+        county = (town["country_code"], bare(town.get("state", "")), bare(town.get("county", "")))
+        cells[county].add(str(cell(town["latitude"], town["longitude"])))
+        towns[county].add(town["city"])
+    rows = []
+    for county in sorted(towns):
+        names, county_key = sorted(towns[county]), key(county[2])
+        on_map, spelled, keys = ("|".join(each) for each in (sorted(cells[county]), names, map(key, names)))
+        rows.append("\t".join(County(*county, on_map, spelled, "" if county_key in UNIT_WORDS else county_key, keys)))
     TOWNS_FILE.write_bytes(gzip.compress("\n".join(rows).encode(), mtime=0))
 
 

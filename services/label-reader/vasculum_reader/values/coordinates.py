@@ -95,9 +95,14 @@ def _from_angles(text: str) -> list[Point]:
 
 
 def _angles(text: str) -> list[_Angle]:
-    plain = re.sub(r"(?<=\d)m\s?(\d\d?(?:[.,]\d+)?)\s?s(?=\s?[NSEWO]\b|[\s,;])", r"'\1" + '"', text.translate(_MARKS))
+    plain = re.sub(
+        r"(?<=\d) ?m\s?(\d\d?(?:[.,]\d+)?)\s?s(?=\s?[NSEWO](?![a-z])|[\s,;])", r"'\1" + '"', text.translate(_MARKS)
+    )
     plain = re.sub(r"(?<=\d)(['\"])[.,](\d+)(?=\s?[NSEW])", r".\2\1", plain)  # 54'.5 N
     plain = re.sub(r"(?<![\d.])(\d{1,3})([.:-])(\d\d)\2(\d\d)(?=\s?[NSEW])", r"\1°\3'\4", plain)
+    plain = re.sub(
+        r"(?<![\d°.,])(?<!° )(1[0-7]\d|\d\d)[09]?([0-5]\d)(?=')", r"\1°\2", plain
+    )  # a degree sign lost or read as 0
     plain = re.sub(r"(\.\d+),(?=-?\d)", r"\1, ", plain)
     plain = re.sub(r"(?<=')(\s?\d\d?(?:[.,]\d+)?)?\s?[-–]\s?\d\d?'", "' ?", plain)
     parts = list(_PART.finditer(fold(plain)))

@@ -5,7 +5,8 @@ import gzip
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -44,6 +45,9 @@ class County(NamedTuple):
     name: str
     cells: str
     towns: str
+    key: str
+    town_keys: str
+    """Stored, as folding 150,000 names would double the start-up."""
 
 
 def cell(latitude: float, longitude: float) -> int:
@@ -77,18 +81,19 @@ class Gazetteer:
         self._add_old_names()
         self._add_subdivisions()
         self.places = dict(self.places)
-        self._cells: dict[str, set[str]] = defaultdict(set)
-        self._towns: dict[str, str] = {}
-        towns = re.sub(r"[^\w|\n]+", " ", fold("\n".join(county.towns for county in self.counties)))
-        for county, names in zip(self.counties, towns.split("\n"), strict=True):
-            self._cells[county.country].update(county.cells.split("|"))
-            for name in names.split("|"):
-                self._towns[name] = self._towns.get(name, "") + f"{county.country} "
+        self._cells: dict[str, set[str]] = {}
+        self._towns: dict[str, frozenset[str]] = {}
+        for country, group in groupby(self.counties, lambda county: county.country):
+            counties = list(group)
+            self._cells[country] = set("|".join(county.cells for county in counties).split("|"))
+            self._towns[country] = frozenset("|".join(county.town_keys for county in counties).split("|"))
+        self._all_towns: frozenset[str] = frozenset().union(*self._towns.values())
+        self.named = lru_cache(4096)(self._named)
 
-    def named(self, name: str) -> list[Place]:
+    def _named(self, name: str) -> list[Place]:
         """Every place with this key, the largest first."""
-        countries = dict.fromkeys(self._towns.get(name, "").split())
-        return [*self.places.get(name, ()), *(Place("town", name, country) for country in countries)]
+        towns = (Place("town", name, country) for country, names in self._towns.items() if name in names)
+        return [*self.places.get(name, ()), *(towns if name in self._all_towns else ())]
 
     def scan(self, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
         """The longest names among folded words, left to right: start, end and key."""
@@ -97,7 +102,7 @@ class Gazetteer:
             name, longest = "", None
             for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
                 name = f"{name} {words[end - 1]}" if name else words[end - 1]
-                if len(name) > 1 and (name in self.places or name in self._towns):
+                if len(name) > 1 and (name in self.places or name in self._all_towns):
                     longest = (start, end, name)
             if longest:
                 yield longest
@@ -111,7 +116,9 @@ class Gazetteer:
         return any(not cells.isdisjoint(around) for code, cells in self._cells.items() if country in (code, None))
 
     def _add(self, spelling: str, place: Place) -> None:
-        known = self.places[key(spelling)]
+        if (name := key(spelling)) in UNIT_WORDS:
+            return
+        known = self.places[name]
         if not any((p.level, p.country, p.state) == (place.level, place.country, place.state) for p in known):
             known.append(place)
 
@@ -146,10 +153,10 @@ class Gazetteer:
             if unit.country_code in ("US", "CA", "AU", "BR"):  # where labels use the postal codes
                 self.state_codes[unit.code[3:]].append(place)
         for country, state in dict.fromkeys(county[:2] for county in self.counties if county.state):
-            self._add(bare(state), Place("state", bare(state), country))
+            self._add(state, Place("state", state, country))
         for county in self.counties:
-            if name := bare(county.name):
-                self._add(name, Place("county", name, county.country, county.state))
+            if county.key:
+                self.places[county.key].append(Place("county", county.name, county.country, county.state))
 
 
 @cache

@@ -10,7 +10,7 @@ _ROLES = re.compile(
 )
 _AND_OTHERS = re.compile(r"(?i)[,;&\s]*(?:\bet\.? ?al+(?:ii)?\b\.?|& ?al\b\.?)")
 _BETWEEN = re.compile(
-    r"\s*(?:[;&+|/()\[\]{}]|(?<!\S)(?:and|AND|with|WITH|w/|et|e|und|u\.|och|og|ja|en|con|com|avec|mit)\s)\s*"
+    r"\s*(?:[;&+|/()\[\]{}]|(?<!\S)(?:and|AND|with|WITH|w/|et|e|und|u\.|och|og|ja|en|con|com|avec|mit)(?=\s))\s*"
 )
 _INITIALS = re.compile(r"(?:(?:[A-ZÀ-Þ][a-z]{0,3}\.|[A-ZÀ-Þ](?![a-zà-ÿ])|d[aeo]s?\b|v[ao]n\b|der\b)[\s.-]{0,3}){1,6}")
 _SUFFIX = re.compile(r"(?i)(?:jr|sr|ii|iii|fil|filho)\.?")
@@ -21,12 +21,13 @@ def split_people(text: str) -> list[str]:
     text, others = _AND_OTHERS.subn(";", _ROLES.sub(";", _join_rows(text)))
     text = re.sub(r"\d+[a-zA-Z]?\b|[#:*]", ";", text)
     text = re.sub(r"\sy\s(?=\S+\s\S|[A-Z]\.)", ";", text)  # but Ruiz y Pavón could be one person
+    text = re.sub(r"(?<=[a-z]{3})[ .]t(?= ?[A-Z]\.)", ";", text)  # a handwritten +
     people: list[str] = []
     for group in _BETWEEN.split(text):
         first = len(people)
         for part in filter(None, (each.strip(" -_'\"").lstrip(". ") for each in group.split(","))):
             last = people[-1] if len(people) > first else ""
-            inverted = last and "," not in last and "." not in last and not _INITIALS.fullmatch(last.split()[0])
+            inverted = last and "," not in last and "." not in last and not _is_initials(last.split()[0].title())
             if last and (_SUFFIX.fullmatch(part) or (inverted and _is_initials(part))):
                 people[-1] = f"{last}, {part}"
             elif any(map(str.isalpha, part)):
@@ -42,12 +43,12 @@ def split_people(text: str) -> list[str]:
 
 
 def _is_initials(text: str) -> bool:
-    return bool(_INITIALS.fullmatch(text)) and (len(text) < 5 or not text.isalpha())
+    return bool(_INITIALS.fullmatch(text)) and not re.search(r"[A-Z]{4}", text)
 
 
 def _join_rows(text: str) -> str:
     """A row that ends in a whole name ends that name; one that ends in an initial or a given name runs on."""
-    rows = [one_line(row) for row in re.split(r"[\n\f]+", re.sub(r"-\n(?=[a-z])", "", text)) if row.strip()]
+    rows = [one_line(row) for row in re.split(r"[\n\f]+", re.sub(r"-\n(?=[a-z])|(?<=\w-)\n", "", text)) if row.strip()]
     joined = ""
     for row, following in zip(rows, [*rows[1:], ""], strict=False):
         last = re.split(r"[,;&]| and | e ", row)[-1].strip()
@@ -64,4 +65,8 @@ def _with_shared_surname(person: str, partner: str) -> str:
     if _TITLE.fullmatch(person):
         return f"{person} {partner.partition(' ')[2]}"
     given_names = person.isalpha() and re.fullmatch(r"[^\W\d]{3,} (?:[A-Z]\. )?[^\W\d]+", partner)
-    return f"{person} {surname}" if given_names or (_is_initials(person) and "." in person) else person
+    return (
+        f"{person} {surname}"
+        if given_names or (_is_initials(person) and "." in person and not re.search(r"[A-Z]{3}", person))
+        else person
+    )

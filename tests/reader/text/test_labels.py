@@ -1,0 +1,119 @@
+"""Whole labels, written for these tests, through the shipped tagger."""
+
+import json
+
+import pytest
+
+TEMPLATE = "HERBARIUM\nCarex nigra (L.) Reichard\nAlong the river, 2 km north of the old mill.\n{}"
+EVENT = "\nColl. A. Berg 1204\n12 June 1987"
+
+
+def holds(record, expected):
+    found = {term: record.get(term) for term in expected}
+    return found == {term: pytest.approx(v, abs=1e-3) if isinstance(v, float) else v for term, v in expected.items()}
+
+
+def test_the_values_that_other_systems_get_wrong(shared, parse, listed):
+    cases = map(json.loads, (shared / "cases/label-values.jsonl").read_text(encoding="utf-8").splitlines())
+    for case in cases:
+        records = [
+            parse(case["text"], listed).record,
+            *([] if "checklist" in case["kind"] else [parse(case["text"]).record]),
+        ]
+        assert all(holds(record, case["expect"]) for record in records), (case["kind"], records)
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("Coll. A. Berg 1204\n3.xi.1902", {"eventDate": "1902-11-03"}),
+        ("Coll. A. Berg 1204\n7 Sept. '62", {"eventDate": None, "month": 9, "day": 7}),
+        ("Coll. A. Berg 1204\n03.04.1950", {"eventDate": "1950"}),
+        ("Coll. A. Berg 1204\n14 juillet 1921", {"eventDate": "1921-07-14"}),
+        ("Coll. A. Berg 1204\n28 June - 2 July 1975", {"eventDate": "1975-06-28/1975-07-02"}),
+        ("Coll. A. Berg 1204\nDet. K. Lund, 3 May 2001", {"eventDate": None, "dateIdentified": "2001-05-03"}),
+        ("Coll. A. Berg s.n.\n12 June 1987", {"recordedBy": "A. Berg", "recordNumber": None}),
+        (
+            "Leg. Berg, A.; Lund, K. No. 87-12b\n12 June 1987",
+            {"recordedBy": "Berg, A. | Lund, K.", "recordNumber": "87-12b"},
+        ),
+        ("A. Berg 1204, with J. van der Meer\n12 June 1987", {"recordedBy": "A. Berg | J. van der Meer"}),
+        ("UTM 56H 334873E 6252266N" + EVENT, {"decimalLatitude": -33.857, "decimalLongitude": 151.215}),
+        ("MGRS 32V NM 97800 43100" + EVENT, {"decimalLatitude": 59.914, "verbatimCoordinateSystem": "MGRS"}),
+        ("18,45° N 69,30° O" + EVENT, {"decimalLatitude": 18.45, "decimalLongitude": -69.3}),
+        ("45°30'N 122°15'W (NAD27)" + EVENT, {"geodeticDatum": "NAD27", "coordinatePrecision": 0.01667}),
+        ("19°17'45\", 52°24'22\"" + EVENT, {"decimalLatitude": None}),
+        ("T3S R12E Sec. 4" + EVENT, {"decimalLatitude": None, "verbatimCoordinates": "T3S R12E Sec. 4"}),
+        ("Altitud 2.850 msnm" + EVENT, {"minimumElevationInMeters": 2850}),
+        ("Elev. 5000-6000 feet" + EVENT, {"minimumElevationInMeters": 1524, "maximumElevationInMeters": 1829}),
+        ("Alt. -28 m" + EVENT, {"minimumElevationInMeters": -28}),
+        ("Tree 25 m high, 40 cm dbh." + EVENT, {"minimumElevationInMeters": None}),
+        ("Árbol de 12 m de altura." + EVENT, {"minimumElevationInMeters": None}),
+        ("Growing with Salix arctica and Betula nana." + EVENT, {"associatedTaxa": "Salix arctica | Betula nana"}),
+        ("Common name: black sedge" + EVENT, {"vernacularName": "black sedge"}),
+        ("Cultivated." + EVENT, {"degreeOfEstablishment": "cultivated"}),
+        ("Weed in cultivated field." + EVENT, {"degreeOfEstablishment": None}),
+    ],
+)
+def test_each_kind_of_value(parse, rows, expected):
+    record = parse(TEMPLATE.format(rows)).record
+    assert holds(record, expected | {"genus": "Carex"}), record
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "who", "when"),
+    [
+        (
+            "Flora von Bayern\nViola canina L.\nWaldrand 2 km südlich Murnau, 700 m\n3.5.1961 leg. H. Brandl",
+            "DE",
+            "H. Brandl",
+            "1961-05-03",
+        ),
+        (
+            "HERBIER J. MOREAU\nViola canina L.\nSavoie: bois près de Modane\n12 mai 1908\nLeg. P. Garnier",
+            "FR",
+            "P. Garnier",
+            "1908-05-12",
+        ),
+        (
+            "PLANTAS DE MÉXICO\nViola canina L.\nOaxaca, 5 km al N de Ixtlán\nCol. R. Soto 512\n4/8/1981",
+            "MX",
+            "R. Soto",
+            "1981-08-04",
+        ),
+        (
+            "Viola canina L.\nSmåland: Växjö socken, vid vägen\n6/7 1923\nErik Lindqvist",
+            "SE",
+            "Erik Lindqvist",
+            "1923-07-06",
+        ),
+        ("Viola canina L.\nBohemia: in pratis prope Tabor\nMajo 1899. leg. J. Novak", "CZ", "J. Novak", "1899-05"),
+        (
+            "FLORA OF CEYLON\nViola canina L.\nNear Hakgala\nColl. T. Perera 88\n2 May 1931",
+            "LK",
+            "T. Perera",
+            "1931-05-02",
+        ),
+        (
+            "Plants of Georgia\nViola canina L.\nClarke County: near Athens\nT. Hale 88\n2 May 1931",
+            "US",
+            "T. Hale",
+            "1931-05-02",
+        ),
+        ("Viola canina L.\nUSA, Puerto Rico. Near Maricao.\nT. Hale 88\n2 May 1931", "PR", "T. Hale", "1931-05-02"),
+        ("Plants of Yugoslavia\nViola canina L.\nOn a hill.\nT. Hale 88\n2 May 1931", None, "T. Hale", "1931-05-02"),
+    ],
+)
+def test_languages_and_countries(parse, text, code, who, when):
+    record = parse(text).record
+    assert holds(record, {"specificEpithet": "canina", "countryCode": code, "recordedBy": who, "eventDate": when}), (
+        record
+    )
+
+
+def test_a_doubtful_date_warns_until_the_collection_or_the_sheet_decides(parse):
+    text = TEMPLATE.format("Coll. A. Berg 1204\n3/4/62")
+    assert len(parse(text).warnings) == 2
+    decided = parse(text, date_order="month-first", earliest_year=1900)
+    assert (decided.record["eventDate"], decided.warnings) == ("1962-03-04", [])
+    assert parse(f"{text}\nDet. A. Berg, 25/4/1963").record["eventDate"] == "1962-04-03"
