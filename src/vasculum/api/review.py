@@ -24,8 +24,8 @@ class SpecimenFilter(BaseModel, extra="forbid"):
     type_status: Words = Field("", description='A kind such as "isotype", or "type" for any kind')
     year_from: Year | None = None
     year_to: Year | None = None
-    state: Literal["waiting", "doubtful", "reviewed", "unseen"] | None = Field(
-        None, description="Waiting for review, waiting with doubts, reviewed by a person, or accepted unseen"
+    state: Literal["waiting", "sure", "doubtful", "reviewed", "unseen"] | None = Field(
+        None, description="Waiting for review (with no doubts, or some), reviewed by a person, or accepted unseen"
     )
     has_image: bool | None = None
     batch: int | None = Field(None, ge=0, lt=2**63)
@@ -146,6 +146,7 @@ class Overview(BaseModel):
     specimens: int
     with_image: int
     waiting: int
+    sure: int = Field(description="Of those waiting")
     doubtful: int = Field(description="Of those waiting")
     reviewed: int
     unseen: int

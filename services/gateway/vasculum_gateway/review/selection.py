@@ -21,6 +21,7 @@ Condition: TypeAlias = ColumnElement[bool]
 WAITING = SpecimenRow.reviewed_at.is_(None) & SpecimenRow.reading.is_not(None)
 STATES: dict[str, Condition] = {
     "waiting": WAITING,
+    "sure": WAITING & (SpecimenRow.doubt == 0),
     "doubtful": WAITING & (SpecimenRow.doubt > 0),
     "reviewed": SpecimenRow.reviewed_by.is_not(None),
     "unseen": SpecimenRow.reviewed_at.is_not(None) & SpecimenRow.reviewed_by.is_(None),

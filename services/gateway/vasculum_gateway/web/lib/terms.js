@@ -1,0 +1,57 @@
+// How Darwin Core terms are named and laid out. A term that is not listed shows under "More" once it has a value.
+import { capitalised } from "./format.js";
+
+/** Always shown, in this order. */
+export const GROUPS = {
+  Identification: ["scientificName", "verbatimIdentification", "family", "identifiedBy", "dateIdentified", "typeStatus"],
+  Gathering: ["recordedBy", "recordNumber", "eventDate", "verbatimEventDate"],
+  Place: ["countryCode", "stateProvince", "county", "locality", "habitat", "minimumElevationInMeters", "decimalLatitude", "decimalLongitude"],
+  Specimen: ["catalogNumber", "occurrenceRemarks"],
+};
+
+/** Shown small, below the term that they follow from, where they have a value. */
+export const PARTS = {
+  scientificName: [
+    "genus",
+    "specificEpithet",
+    "scientificNameAuthorship",
+    "taxonRank",
+    "verbatimTaxonRank",
+    "infraspecificEpithet",
+    "identificationQualifier",
+  ],
+  eventDate: ["year", "month", "day"],
+  countryCode: ["country"],
+  minimumElevationInMeters: ["maximumElevationInMeters", "verbatimElevation"],
+  decimalLongitude: ["verbatimCoordinates", "geodeticDatum", "coordinatePrecision"],
+};
+
+/** A sheet that lacks one of these needs a person's eye. */
+export const ESSENTIAL = ["scientificName", "recordedBy", "eventDate", "countryCode"];
+
+const LABELS = {
+  scientificName: "Scientific name",
+  verbatimIdentification: "Name as written",
+  specificEpithet: "Epithet",
+  scientificNameAuthorship: "Authors",
+  taxonRank: "Rank",
+  identificationQualifier: "Qualifier",
+  identifiedBy: "Determined by",
+  dateIdentified: "Determined on",
+  recordedBy: "Collector",
+  recordNumber: "Number",
+  eventDate: "Date",
+  verbatimEventDate: "Date as written",
+  stateProvince: "State or province",
+  minimumElevationInMeters: "Elevation, m",
+  maximumElevationInMeters: "Up to, m",
+  verbatimElevation: "Elevation as written",
+  decimalLatitude: "Latitude",
+  decimalLongitude: "Longitude",
+  verbatimCoordinates: "Coordinates as written",
+  catalogNumber: "Catalogue number",
+  occurrenceRemarks: "Remarks",
+};
+
+export const labelOf = (term) =>
+  LABELS[term] ?? capitalised(term.replace(/[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`).replace(/ID$/, " ID"));

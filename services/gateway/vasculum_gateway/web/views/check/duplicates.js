@@ -1,0 +1,44 @@
+import { collectionPath, correctAsSeen, send } from "../../lib/api.js";
+import { gatheringOf, joined } from "../../lib/format.js";
+import { html, useWorkspace } from "../../lib/ui.js";
+import { Card } from "../../parts/card.js";
+import { Empty } from "../../parts/states.js";
+import { Finding, Findings } from "./findings.js";
+
+export const Duplicates = ({ query }) =>
+  html`<${Findings} kind="duplicates" query=${query}>
+    ${({ duplicates }) =>
+      duplicates.length
+        ? duplicates.map((group) => html`<${Group} key=${group.key} group=${group} />`)
+        : html`<${Empty} title="No duplicates"><p>Copies of one image show here, and sheets with the same collector, number and date.</p><//>`}
+  <//>`;
+
+function Group({ group: { key, kind, specimens, conflicts, dismissed } }) {
+  const { collection } = useWorkspace();
+  const dismiss = (dismissed) => send("PUT", `${collectionPath(collection)}/duplicates/dismissed`, { key, dismissed });
+  const [{ record }] = specimens;
+  const title = kind === "image" ? "The same image" : joined("One gathering", gatheringOf(record), record.eventDate);
+
+  /** Notes the others in each sheet's associatedOccurrences, and gives those of this collection the chosen name. */
+  async function accept(scientificName) {
+    const saved = [];
+    for (const sheet of specimens.filter((each) => each.collection === collection)) {
+      const links = specimens.filter((each) => each !== sheet).map((each) => `duplicate of: ${each.record.occurrenceID}`);
+      const associatedOccurrences = [...new Set([...(sheet.record.associatedOccurrences?.split(" | ") ?? []), ...links])].join(" | ");
+      const renamed = scientificName && !sheet.record.scientificName?.startsWith(scientificName);
+      if (!renamed && associatedOccurrences === sheet.record.associatedOccurrences) continue;
+      saved.push(await correctAsSeen(sheet, { associatedOccurrences, ...(renamed && { scientificName }) }));
+    }
+    await dismiss(true);
+    return saved;
+  }
+  return html`<${Finding}
+    label=${title}
+    title=${html`${title} ${conflicts.length > 0 && html`<span class="chip doubt">The names differ</span>`}`}
+    choices=${[["Link as duplicates", () => accept()], ...conflicts.map((name) => [`Link as ${name}`, () => accept(name)])]}
+    dismissed=${dismissed}
+    dismiss=${dismiss}
+  >
+    <ul class="gallery">${specimens.map((sheet) => html`<${Card} sheet=${sheet} note=${sheet.collection !== collection && sheet.collection} />`)}</ul>
+  <//>`;
+}
