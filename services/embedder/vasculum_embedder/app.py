@@ -1,20 +1,27 @@
 """The embedder's routes."""
 
+import asyncio
+import base64
+import io
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import FastAPI, Query, Response
-from pydantic import BaseModel
+from PIL import Image
+from pydantic import BaseModel, Field
 
-from vasculum.errors import NotFound
+from vasculum.errors import NotFound, Unavailable
 from vasculum.images import open_image
 from vasculum.service.shell import create_service
 from vasculum.service.work import BodyFile, Workers, binary_body
 from vasculum.wire import PROTOBUF, Vectors
-from vasculum_embedder.encoder import Encoder, load_encoder
-from vasculum_embedder.models import served_names
-from vasculum_embedder.preprocessing import WHOLE, Box
+from vasculum_embedder.encoder import Encoder
+from vasculum_embedder.loading import Loader
+from vasculum_embedder.models import find_model, served_names
+from vasculum_embedder.plant import Plant
+from vasculum_embedder.preprocessing import WHOLE, WORKING_SIZE, Box
+from vasculum_embedder.quadrats.routes import quadrat_router
 from vasculum_embedder.settings import EmbedderSettings
 
 Region = Annotated[str | None, Query(description="left,top,right,bottom as shares of the upright image")]
@@ -31,28 +38,41 @@ class Models(BaseModel):
     models: list[str]
 
 
+class Mask(BaseModel):
+    box: list[float] = Field(description="left, top, right, bottom as shares; the whole image if it shows no plant")
+    mask: str = Field(description="A PNG in base64, white where the plant is")
+    coverage: float = Field(description="The plant's share of the image")
+
+
 def create_app(settings: EmbedderSettings | None = None) -> FastAPI:
     own = EmbedderSettings(**dict(settings or {}))
-    workers, loader = Workers(own.workers), Workers(1)
+    workers, embedders, one_at_a_time = Workers(own.workers), Workers(own.images_in_flight), Workers(1)
+    loader = Loader(own)
     loaded: dict[str, Encoder] = {}
 
     def load(name: str) -> Encoder:
         if name not in served_names(own):
             raise NotFound(f"There is no encoder named {name}. There are: {', '.join(served_names(own))}.")
         if name not in loaded:
-            loaded[name] = load_encoder(name, own)
+            loaded[name] = loader.encoder(find_model(name, own))
         return loaded[name]
 
     async def encoder_named(name: str | None) -> Encoder:
         name = name or own.encoder
-        return loaded.get(name) or await loader.run(load, name)
+        return loaded.get(name) or await one_at_a_time.run(load, name)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         await encoder_named(None)
         yield
 
-    app = create_service("embedder", own, lifespan)
+    async def check_ready() -> None:
+        if not await asyncio.to_thread((await encoder_named(None)).ready):
+            raise Unavailable(
+                f"Triton is down, or lacks the encoder {own.encoder}. `vasculum models export` writes it."
+            )
+
+    app = create_service("embedder", own, lifespan, check_ready)
 
     @app.post(
         "/v1/embed", openapi_extra=binary_body(), responses={200: {"content": {PROTOBUF: {}}}}, response_class=Response
@@ -60,8 +80,23 @@ def create_app(settings: EmbedderSettings | None = None) -> FastAPI:
     async def embed(body: BodyFile, model: str | None = None, region: Region = None) -> Response:
         """One vector of unit length, as a protobuf Vectors message."""
         box, encoder = Box.parse(region) if region else WHOLE, await encoder_named(model)
-        vector = await workers.run(lambda: encoder.embed(open_image(body, own.max_pixels), box))
-        return Response(Vectors(encoder.model.space, vector[None]).encode(), media_type=PROTOBUF)
+
+        def embedding() -> Vectors:
+            return Vectors(encoder.model.space, encoder.embed(open_image(body, own.max_pixels), box)[None])
+
+        return Response((await embedders.run(embedding)).encode(), media_type=PROTOBUF)
+
+    @app.post("/v1/mask", openapi_extra=binary_body())
+    async def mask(body: BodyFile) -> Mask:
+        """Where the plant is."""
+
+        def masking() -> Mask:
+            plant = Plant.locate(open_image(body, own.max_pixels).pixels(WORKING_SIZE), loader.locator)
+            outline, png = plant.mask(), io.BytesIO()
+            Image.fromarray(outline).save(png, "PNG")
+            return Mask(box=list(plant.box()), mask=base64.b64encode(png.getvalue()).decode(), coverage=outline.mean())
+
+        return await workers.run(masking)
 
     @app.get("/v1/space")
     async def space(model: str | None = None) -> Space:
@@ -72,4 +107,5 @@ def create_app(settings: EmbedderSettings | None = None) -> FastAPI:
     def models() -> Models:
         return Models(default=own.encoder, models=served_names(own))
 
+    app.include_router(quadrat_router(own))
     return app

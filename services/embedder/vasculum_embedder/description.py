@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 Side: TypeAlias = Annotated[int, Field(ge=28, le=4096)]
 Filter: TypeAlias = Literal["lanczos", "bicubic", "bilinear", "hamming", "box", "nearest"]
@@ -17,6 +17,15 @@ class Preprocessing(BaseModel, frozen=True, extra="forbid"):
     filter: Filter = "lanczos"
     jpeg_quality: Annotated[int, Field(ge=1, le=100)] | None = None
     jpeg_subsampling: Subsampling = "4:2:0"
+
+    @property
+    def patches(self) -> int:
+        """The "patches" view keeps as many as would tile an image of this width and height."""
+        return (self.width // 14) * (self.height // 14)
+
+
+def faults(error: ValidationError) -> str:
+    return " ".join(f"{(fault['loc'] or ['file'])[-1]}: {fault['msg']}." for fault in error.errors())
 
 
 class HubWeights(BaseModel, frozen=True):
@@ -46,9 +55,11 @@ DINOV2_SMALL = HubWeights(
 )
 
 BUILT_IN: dict[str, tuple[HubWeights, Preprocessing]] = {
-    "plant": (DINOV2_SMALL, Preprocessing(width=364, height=518)),
+    "plant": (DINOV2_SMALL, Preprocessing(view="patches", width=420, height=420)),
     "dinov2-small": (DINOV2_SMALL, Preprocessing(width=364, height=518)),
     "resnet-50": (RESNET_50, Preprocessing(width=666, height=1000)),
     "resnet-50-224": (RESNET_50, Preprocessing()),
+    "resnet-50-box": (RESNET_50, Preprocessing(view="box", width=448, height=448)),
+    "resnet-50-blanked": (RESNET_50, Preprocessing(view="blanked", width=448, height=448)),
     "resnet-18": (RESNET_18, Preprocessing()),
 }

@@ -5,22 +5,33 @@ import json
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import onnx
 from pydantic import ValidationError
+from safetensors.numpy import load_file
 
 from vasculum.errors import BadInput, NotFound, Unavailable
 from vasculum.settings import Settings
-from vasculum_embedder.description import BUILT_IN, HubWeights, Preprocessing
+from vasculum_embedder.description import BUILT_IN, DINOV2_SMALL, HubWeights, Preprocessing, faults
 from vasculum_embedder.graphs.builder import Checkpoint
-from vasculum_embedder.graphs.dinov2 import dinov2_graph
+from vasculum_embedder.graphs.dinov2 import chosen_patches_graph, dinov2_graph
+from vasculum_embedder.graphs.locator import locator_graph
 from vasculum_embedder.graphs.resnet import resnet_graph
 from vasculum_embedder.settings import EmbedderSettings
 
 PREPROCESSING_FILE = "preprocessing.json"
+PLANT_HEAD = Path(__file__).parent / "weights" / "plant-head.safetensors"
 _WEIGHTS_FILE = "model.safetensors"
-_GRAPHS = {"resnet": resnet_graph, "dinov2": dinov2_graph}
+
+
+class Network(NamedTuple):
+    """A graph, built only when needed. Its name is also that of its file and of its model in Triton."""
+
+    name: str
+    build: Callable[[], onnx.ModelProto]
 
 
 @dataclass(frozen=True)
@@ -35,7 +46,8 @@ class Model:
     @property
     def space(self) -> str:
         """Equal wherever the same weights see an image in the same way."""
-        identity = json.dumps([self.weights_id, self.preprocessing.model_dump()], sort_keys=True)
+        locator = [locator_network().name] if self.preprocessing.view != "sheet" else []
+        identity = json.dumps([self.weights_id, self.preprocessing.model_dump(), *locator], sort_keys=True)
         return f"{self.architecture}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
 
     @property
@@ -49,8 +61,29 @@ class Model:
         )
 
     def graph(self) -> onnx.ModelProto:
-        build: Callable[[Checkpoint, int, int], onnx.ModelProto] = _GRAPHS[self.architecture]
-        return build(Checkpoint.read(self.folder()), self.preprocessing.width, self.preprocessing.height)
+        checkpoint, preprocessing = Checkpoint.read(self.folder()), self.preprocessing
+        if preprocessing.view == "patches":
+            return chosen_patches_graph(checkpoint, preprocessing.patches)
+        build = resnet_graph if self.architecture == "resnet" else dinov2_graph
+        return build(checkpoint, preprocessing.width, preprocessing.height)
+
+    @property
+    def network(self) -> Network:
+        return Network(self.space, self.graph)
+
+
+@cache
+def locator_network() -> Network:
+    def graph() -> onnx.ModelProto:
+        weights = download(DINOV2_SMALL.repository, DINOV2_SMALL.revision)
+        return locator_graph(Checkpoint.read(weights), load_file(PLANT_HEAD))
+
+    return Network(f"plant-locator-{_digest(PLANT_HEAD)[:16]}", graph)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def served_names(settings: EmbedderSettings) -> list[str]:
@@ -78,18 +111,18 @@ def _read_folder(name: str, folder: Path) -> Model:
     try:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         preprocessing = Preprocessing.model_validate_json(described.read_bytes() if described.exists() else "{}")
-        with (folder / _WEIGHTS_FILE).open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        digest = _digest(folder / _WEIGHTS_FILE)
     except FileNotFoundError as error:
         raise BadInput(f"{name} is not a model folder: it lacks {Path(error.filename).name}.") from error
     except ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise BadInput(f"{PREPROCESSING_FILE} of {name} is not valid: {faults}") from error
+        raise BadInput(f"{PREPROCESSING_FILE} of {name} is not valid: {faults(error)}") from error
     except ValueError as error:
         raise BadInput(f"config.json of {name} is not JSON: {error}") from error
     architecture = config.get("model_type")
-    if architecture not in _GRAPHS:
+    if architecture not in ("resnet", "dinov2"):
         raise BadInput(f"{name} holds a model of type {architecture}; an encoder must be a ResNet or a DINOv2.")
+    if preprocessing.view == "patches" and architecture != "dinov2":
+        raise BadInput(f'{name} is a ResNet, and only a DINOv2 takes the view "patches".')
     channels = config["hidden_sizes"][-1] if architecture == "resnet" else config["hidden_size"]
     return Model(name, folder, preprocessing, architecture, channels, digest)
 
@@ -124,5 +157,6 @@ def prepared(name: str, build: Callable[[], onnx.ModelProto], settings: Settings
 def fetch_default(settings: Settings | None = None) -> None:
     """Readies the configured encoder, so that the service starts without a network."""
     own = EmbedderSettings(**dict(settings or {}))
-    model = find_model(own.encoder, own)
-    prepared(model.space, model.graph, own)
+    if not own.triton_url:  # there the weights are Triton's
+        for network in (find_model(own.encoder, own).network, locator_network()):
+            prepared(*network, own)

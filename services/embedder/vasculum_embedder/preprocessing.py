@@ -38,11 +38,12 @@ class Box(NamedTuple):
 
 
 WHOLE = Box()
+WORKING_SIZE = 1024
 _MOST_DECODED = 6000
 
 
 def working_size(preprocessing: Preprocessing) -> int:
-    return max(1024, preprocessing.width, preprocessing.height)
+    return max(WORKING_SIZE, preprocessing.width, preprocessing.height)
 
 
 def decode(image: SourceImage, preprocessing: Preprocessing, region: Box = WHOLE) -> Pixels:
@@ -52,10 +53,10 @@ def decode(image: SourceImage, preprocessing: Preprocessing, region: Box = WHOLE
     return region.cut(image.pixels(min(round(longest), _MOST_DECODED)))
 
 
-def fit(pixels: Pixels, preprocessing: Preprocessing) -> Pixels:
-    """Stretches the pixels to the model's size, then passes them through JPEG if the model asks for it."""
+def fit(pixels: Pixels, preprocessing: Preprocessing, size: tuple[int, int] | None = None) -> Pixels:
+    """Stretches the pixels to `size` or the model's own, then passes them through JPEG if the model asks for it."""
     resample = Image.Resampling[preprocessing.filter.upper()]
-    image = Image.fromarray(pixels).resize((preprocessing.width, preprocessing.height), resample)
+    image = Image.fromarray(pixels).resize(size or (preprocessing.width, preprocessing.height), resample)
     if preprocessing.jpeg_quality:
         encoded = io.BytesIO()
         image.save(encoded, "JPEG", quality=preprocessing.jpeg_quality, subsampling=preprocessing.jpeg_subsampling)

@@ -2,7 +2,7 @@
 
 from vasculum.images import ImageSource, open_image
 from vasculum.reading import Reading, ReadingOptions
-from vasculum.runners.openvino import OpenVinoRunner
+from vasculum.runners.choice import runner_for
 from vasculum.settings import Settings
 from vasculum_reader.engines.opinions import SecondOpinions
 from vasculum_reader.sheet.networks import network_files
@@ -16,7 +16,7 @@ class Reader:
     def __init__(self, settings: Settings) -> None:
         files = network_files(settings.model_dir)
         self._max_pixels = settings.max_pixels
-        self.runners = [OpenVinoRunner(file, settings.workers) for file in (files.detector, files.recogniser)]
+        self.runners = [runner_for(file, settings) for file in (files.detector, files.recogniser)]
         self.scanner = Scanner(self.runners[0], self.runners[1], files.classifier)
         self.interpreter = Interpreter(settings)
         self.opinions = SecondOpinions(settings, self.interpreter)

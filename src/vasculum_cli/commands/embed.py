@@ -18,11 +18,11 @@ def embed(
     """Turn images into vectors, with no server."""
     from vasculum.images import open_image
     from vasculum_cli.batch import Batch, find_files
-    from vasculum_embedder.encoder import load_encoder
+    from vasculum_embedder.loading import load_encoder
     from vasculum_embedder.settings import EmbedderSettings
 
     settings = EmbedderSettings()
-    batch = Batch(find_files(paths), settings.workers)
+    batch = Batch(find_files(paths), settings.images_in_flight)
     encoder = load_encoder(model, settings)
     for file, vector in batch.run(lambda file: encoder.embed(open_image(file, settings.max_pixels)), "Embedding"):
         values = [round(value, 7) for value in vector.tolist()]

@@ -12,6 +12,7 @@ from vasculum.runners import Tensor
 from vasculum_embedder.graphs.builder import Checkpoint, Graph
 
 PATCH = 14
+PLACES = 74  # a chosen patch takes the nearest position on a grid of this many rows and columns
 
 
 class Transformer:
@@ -106,4 +107,26 @@ def dinov2_graph(
     graph.output("embedding", graph.reshape(graph.slice(tokens, 1, 0, 1), 0, network.channels), [network.channels])
     if with_patches:
         graph.output("patches", graph.slice(tokens, 1, 1), [width * height // PATCH**2, network.channels])
+    return graph.model()
+
+
+def chosen_patches_graph(checkpoint: Checkpoint, count: int) -> onnx.ModelProto:
+    """Some of an image's patches to `embedding`: the class token plus the patches' weighted mean.
+
+    The class token has length 1, and the mean is as long as the weights' sum.
+    """
+    network = Transformer(checkpoint)
+    graph = network.graph
+    pixels = graph.standardised(graph.input("pixels", np.uint8, [count, PATCH * PATCH, 3]))
+    positions = graph.op("Gather", network.positions(PLACES, PLACES), graph.input("places", np.int32, [count]))
+    weights = graph.reshape(graph.input("weights", np.float32, [count]), 0, 1, count)
+    tokens = network.tokens(pixels, count, positions)
+    for index in range(network.depth):
+        tokens = network.layer(tokens, index)
+    tokens = network.norm(tokens)
+    whole, parts = graph.slice(tokens, 1, 0, 1), graph.op("MatMul", weights, graph.slice(tokens, 1, 1))
+    last = np.array([2], np.int64)
+    whole, parts = (graph.op("Div", vector, graph.op("ReduceL2", vector, last)) for vector in (whole, parts))
+    embedding = graph.op("Add", whole, graph.op("Mul", parts, graph.op("ReduceSum", weights, last)))
+    graph.output("embedding", graph.reshape(embedding, 0, network.channels), [network.channels])
     return graph.model()

@@ -1,0 +1,30 @@
+"""An encoder as models of a Triton repository."""
+
+import json
+from pathlib import Path
+
+from vasculum.runners.triton_repository import Port, Target, write_onnx_model, write_python_model
+from vasculum.settings import Settings
+from vasculum_embedder.loading import jpeg_model_name
+from vasculum_embedder.models import Model, locator_network, prepared
+
+_JPEG_SCRIPT = "from vasculum_embedder.triton_model import TritonPythonModel\n"
+
+
+def export_encoder(model: Model, repository: Path, target: Target, settings: Settings) -> None:
+    """With the plant locator, which masks need whatever the encoder."""
+    for network in (model.network, locator_network()):
+        write_onnx_model(repository, network.name, prepared(*network, settings), target)
+    if target == "gpu":
+        inputs = [Port("jpeg", "STRING", [1]), Port("area", "INT64", [1])]
+        outputs = [Port("embedding", "FP32", [model.dimension])]
+        folder = write_python_model(repository, jpeg_model_name(model), _JPEG_SCRIPT, inputs, outputs, True, 256)
+        description = {
+            "name": model.space,
+            "locator": locator_network().name,
+            "preprocessing": model.preprocessing.model_dump(),
+            "architecture": model.architecture,
+            "channels": model.channels,
+            "weights_id": model.weights_id,
+        }
+        (folder / "encoder.json").write_text(json.dumps(description, indent=2), encoding="utf-8")

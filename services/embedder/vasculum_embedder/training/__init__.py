@@ -1,0 +1,1 @@
+"""Training an encoder on a collection's own sheets. It needs the `train` extra."""
