@@ -65,7 +65,10 @@ def _specimens(request: Request) -> SpecimenIndex:
 @router.post("/query", openapi_extra=_VECTORS)
 async def query(request: Request) -> Neighbours:
     """One vector. Context: `collections`, `limit`, `offset`, `exclude`, `filters`, `sees_protected`."""
-    return await run_in_threadpool(_specimens(request).nearest, *await vectors_with(request, Query))
+    specimens, question = _specimens(request), await vectors_with(request, Query)
+    if isinstance(specimens.store, EmbeddedStore):  # Edge keeps the GIL, so a thread would only add to the time
+        return specimens.nearest(*question)
+    return await run_in_threadpool(specimens.nearest, *question)
 
 
 @router.post("/identify", openapi_extra=_VECTORS)

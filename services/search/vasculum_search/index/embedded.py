@@ -41,6 +41,9 @@ class EmbeddedIndex:
         self._in_use = threading.Lock()
         self._written_since_copy: set[str] | None = None
         self._unflushed = 0
+        self._written: int = pointer.get(
+            "written", 0
+        )  # since the graph was built; Edge counts a rewritten point as indexed
         self._closing = threading.Event()
         self._keeper = threading.Thread(target=self._maintain, daemon=True)
         self._keeper.start()
@@ -65,7 +68,7 @@ class EmbeddedIndex:
 
     def unindexed(self) -> int:
         with self._in_use:
-            return self._shard.unindexed()
+            return max(self._shard.unindexed(), self._written)
 
     def fetch(self, ids: Sequence[str]) -> list[Stored]:
         with self._in_use:
@@ -85,16 +88,19 @@ class EmbeddedIndex:
         self._closing.set()
         self._keeper.join()
         with self._writing, self._in_use:
+            _point_to(self._shard.folder, self.dimension, self._written)
             self._shard.close()
 
     def _note(self, ids: Sequence[str]) -> None:
         self._unflushed += len(ids)
+        self._written += len(ids)
         if self._written_since_copy is not None:
             self._written_since_copy.update(ids)
 
     def _flush(self) -> None:
         self._shard.flush()
         self._unflushed = 0
+        _point_to(self._shard.folder, self.dimension, self._written)
 
     def _maintain(self) -> None:
         lately = deque([0], maxlen=4)
@@ -147,9 +153,9 @@ class EmbeddedIndex:
                 built.delete(ids)
                 built.upsert([p.id for p in kept], [p.vector or [] for p in kept], [p.payload for p in kept])
             built.flush()
-            _point_to(built.folder, self.dimension)
+            _point_to(built.folder, self.dimension, len(written))
             with self._in_use:
-                old, self._shard = self._shard, built
+                old, self._shard, self._written = self._shard, built, len(written)
         old.close()
         return old.folder
 
@@ -177,7 +183,7 @@ class EmbeddedStore:
             if name not in self._indexes:
                 first = self._folder / name / _new_name()
                 shard.create(first, dimension)
-                _point_to(first, dimension)
+                _point_to(first, dimension, 0)
                 self._indexes[name] = EmbeddedIndex(first.parent, self._build_threshold)
             return self._indexes[name]
 
@@ -205,11 +211,11 @@ def _new_name() -> str:
     return uuid.uuid4().hex[:8]
 
 
-def _point_to(shard_folder: Path, dimension: int) -> None:
+def _point_to(shard_folder: Path, dimension: int, written: int) -> None:
     """One rename, so that a crash leaves either the old shard or the new one in charge."""
     draft = shard_folder.with_name(f"{_POINTER}.draft")
     with draft.open("w", encoding="utf-8") as file:
-        json.dump({"shard": shard_folder.name, "dimension": dimension}, file)
+        json.dump({"shard": shard_folder.name, "dimension": dimension, "written": written}, file)
         file.flush()
         os.fsync(file.fileno())
     draft.replace(shard_folder.with_name(_POINTER))

@@ -88,14 +88,19 @@ class Shard:
         return [_stored(record) for record in records], str(following) if following else None
 
     def nearest(self, vector: Rows, where: Sequence[Condition], limit: int) -> list[Scored]:
-        condition = _filter(where)
+        condition, query = _filter(where), edge.Query.Nearest(vector.tolist())
         passing, total = (self._shard.count(edge.CountRequest(False, each)) for each in (condition, None))
-        params = edge.SearchParams(
-            exact=passing < _LEAST_SHARE_FOR_GRAPH * total,
-            hnsw_ef=store.SEARCH_BREADTH,
-            quantization=edge.QuantizationSearchParams(rescore=True, oversampling=store.OVERSAMPLING),
-        )
-        query = edge.Query.Nearest(vector.tolist())
+        match where:
+            # Checking every step of the walk doubles its time. If the nearest of all pass, they are the answer.
+            case [OneOf("collection", names)] if passing >= 0.95 * total:
+                found = self._search(query, None, limit, exact=False)
+                if all(hit.payload["collection"] in names for hit in found):
+                    return found
+        return self._search(query, condition, limit, exact=passing < _LEAST_SHARE_FOR_GRAPH * total)
+
+    def _search(self, query: edge.Query, condition: edge.Filter | None, limit: int, exact: bool) -> list[Scored]:
+        rescoring = edge.QuantizationSearchParams(rescore=True, oversampling=store.OVERSAMPLING)
+        params = edge.SearchParams(hnsw_ef=store.SEARCH_BREADTH, exact=exact, quantization=rescoring)
         request = edge.QueryRequest(limit, query=query, filter=condition, params=params, with_payload=True)
         return [Scored(hit.payload or {}, hit.score) for hit in self._shard.query(request)]
 
@@ -110,6 +115,8 @@ def _filter(where: Sequence[Condition]) -> edge.Filter | None:
 
 def _condition(condition: Condition) -> edge.FieldCondition:
     match condition:
+        case OneOf(key, [value]):
+            return edge.FieldCondition(key, match=edge.MatchValue(value))
         case OneOf(key, values):
             return edge.FieldCondition(key, match=edge.MatchAny(values))
         case Between(key, least, most):
