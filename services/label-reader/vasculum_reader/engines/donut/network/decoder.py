@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from .attention import attend
+
 _GROWTH = 128
 
 
@@ -53,5 +55,5 @@ def _keys_and_values(attention: Any, states: Tensor) -> Tensor:
 
 
 def _attend(attention: Any, states: Tensor, memory: Tensor) -> Tensor:
-    mixed = functional.scaled_dot_product_attention(_by_head(attention, attention.q_proj(states)), memory[0], memory[1])
-    return attention.out_proj(mixed.transpose(1, 2).flatten(2))  # type: ignore[no-any-return]
+    queries = _by_head(attention, attention.q_proj(states))
+    return attention.out_proj(attend(queries, memory[0], memory[1]))  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""Donut's Swin encoder for inference: transformers' weights, with fused attention and one gather a layer."""
+"""Donut's Swin encoder for inference: transformers' weights, with one gather a layer and work in small chunks."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from .attention import attend
 
 _CPU_CHUNK_VALUES = 2**19  # a chunk's intermediate results then stay in the processor's cache
 
@@ -55,8 +57,8 @@ def _layer(layer: Any, tokens: Tensor, windows: _Windows) -> Tensor:
                 mask = mask - 100 * windows.apart[start - whole : stop - whole].to(mask.dtype)
             seen = layer.layernorm_before(chunk).mul_(windows.real[start:stop])
             heads = functional.linear(seen, weight, bias).unflatten(2, (3, len(offsets), -1)).permute(2, 0, 3, 1, 4)
-            mixed = functional.scaled_dot_product_attention(heads[0], heads[1], heads[2], mask)
-            chunk += layer.attention.output.dense(mixed.transpose(1, 2).flatten(2))
+            queries, keys, values = heads.contiguous()
+            chunk += layer.attention.output.dense(attend(queries, keys, values, mask))
             chunk += layer.output.dense(layer.intermediate(layer.layernorm_after(chunk)))
     return placed.flatten(0, 1).index_select(0, windows.places)
 
