@@ -166,5 +166,5 @@ def test_lookalikes_are_found_among_more_sheets_than_are_compared_directly():
     rows[5900:] = 0.97 * rows[1000:1100] + 0.2 * np.roll(rows[:100], 1, axis=1)
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     keys = [("ours" if row >= 5900 else "theirs", str(row)) for row in range(6000)]
-    pairs = find_lookalikes(Sheets(keys, [Taxon()] * 6000, [], [], rows), "ours").pairs
+    pairs = find_lookalikes(Sheets(keys, [Taxon()] * 6000, rows), "ours").pairs
     assert {(int(one.id), int(other.id)) for one, other in pairs} == {(5900 + n, 1000 + n) for n in range(100)}

@@ -1,5 +1,7 @@
 """A collection in two dimensions: t-SNE of a sample, and every other sheet placed among its nearest on the map."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from openTSNE import TSNE, affinity, nearest_neighbors
@@ -41,13 +43,13 @@ def lay_out(sheets: Sheets, request: MapRequest) -> Layout:
         places[others], closest = place_among(places[anchors][nearest], similarities)
         clusters[others] = clusters[anchors][nearest[np.arange(len(others)), closest]]
     x, y = places.round(5).T.tolist()
-    family, genus, species = (_column(list(names)) for names in zip(*sheets.taxa, strict=True))
+    family, genus, species = (_column(names) for names in zip(*sheets.taxa, strict=True))
     drawn = CollectionMap(
         ids=ids,
         x=x,
         y=y,
         cluster=clusters.tolist(),
-        year=sheets.years,
+        year=list(sheets.years),
         family=family,
         genus=genus,
         species=species,
@@ -80,6 +82,6 @@ def _clusters(places: NDArray[np.float64]) -> Labels:
     return np.asarray(HDBSCAN(least, min_samples=min(least, 10) - 2, copy=True).fit_predict(places))
 
 
-def _column(values: list[str]) -> Column:
+def _column(values: Sequence[str]) -> Column:
     codes = {name: code for code, name in enumerate(sorted(set(values) - {""}))}
     return Column(names=list(codes), codes=[codes.get(value, -1) for value in values])

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,20 +22,19 @@ class Sheets:
     keys: list[tuple[str, str]]
     """Collection and id."""
     taxa: list[Taxon]
-    countries: list[str]
-    years: list[int | None]
     rows: Rows
+    countries: Sequence[str] = ()
+    years: Sequence[int | None] = ()
 
     def reference(self, row: int) -> SpecimenRef:
         collection, specimen = self.keys[row]
         return SpecimenRef(collection=collection, id=specimen)
 
     def select(self, rows: list[int]) -> "Sheets":
+        """For a classifier, which needs no countries or years."""
         if len(rows) == len(self.keys):
             return self
-        columns: tuple[list[Any], ...] = (self.keys, self.taxa, self.countries, self.years)
-        keys, taxa, countries, years = ([column[row] for row in rows] for column in columns)
-        return Sheets(keys, taxa, countries, years, self.rows[rows])
+        return Sheets([self.keys[row] for row in rows], [self.taxa[row] for row in rows], self.rows[rows])
 
 
 def read_sheets(index: Index | None, where: Sequence[Condition]) -> Sheets:
@@ -55,7 +53,7 @@ def read_sheets(index: Index | None, where: Sequence[Condition]) -> Sheets:
         if not start:
             break
     rows = np.frombuffer(values, np.float32).reshape(-1, index.dimension if index else 1)
-    return Sheets(keys, taxa, countries, years, rows)
+    return Sheets(keys, taxa, rows, countries, years)
 
 
 def most_similar(rows: Rows, among: Rows, count: int) -> tuple[Rows, NDArray[np.intp]]:
