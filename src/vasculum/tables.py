@@ -109,8 +109,8 @@ def _regularity(rows: Iterable[list[str]]) -> tuple[int, int]:
     """The true delimiter splits the most rows into the same number of cells, the header among them."""
     widths = [len(row) for row in rows if "".join(row).strip()]
     split = [width for width in widths if width > 1]
-    if split and widths[0] == 1 and (len(set(split[:2])) > 1 or max(split) == 2):  # one column, with a comma in a cell
-        return max(((split.count(width), width) for width in split if width > 2), default=(-1, 0))
+    if split and widths[0] == 1 and (len(split) == 1 or widths[widths.index(split[0]) :].count(1) >= len(split)):
+        return -1, 0  # one column, with this mark in a cell or two
     return max(((split.count(width), width) for width in split), default=(0, 0))
 
 

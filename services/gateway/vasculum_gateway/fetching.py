@@ -13,6 +13,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from ssl import SSLContext
+from time import sleep
 
 import httpx
 
@@ -103,7 +104,7 @@ class Fetcher:
                 raise BadInput(f"{url.host} has asked for a pause of {pause:.0f} more seconds. Retry after that.")
             if pause > 0 and self._failures[host] >= _FAILURES_BEFORE_REST:
                 raise BadInput(f"{url.host} has been out of reach for the last few requests. Retry later.")
-            time.sleep(max(0, pause))
+            sleep(max(0, pause))
             try:
                 asyncio.run(self._following_redirects(url, method, headers, body, file, limit))
             except _Passing as passing:

@@ -1,7 +1,5 @@
 """Finds specimens by catalogue number, barcode, occurrenceID or file name, however these are spaced and cased."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Literal, TypeAlias
@@ -9,6 +7,7 @@ from typing import Literal, TypeAlias
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from vasculum.files import is_url, stem
 from vasculum.text import plain_words
 from vasculum_gateway.agreement import is_placeholder
 from vasculum_gateway.catalogue.exchange import SpecimenKeyRow
@@ -16,25 +15,7 @@ from vasculum_gateway.catalogue.tables import SpecimenRow
 
 Kind: TypeAlias = Literal["catalog", "barcode", "occurrence", "file"]
 
-IMAGE_SUFFIX = re.compile(r"\.(?:jpe?g|png|tiff?|jp2|j2k|jp[fx]|webp|hei[cf])$", re.IGNORECASE)
 _LONGEST_KEY = 400  # PostgreSQL indexes no long text
-
-
-def is_url(name: str) -> bool:
-    return name[:8].lower().startswith(("http://", "https://"))
-
-
-def path_parts(name: str) -> list[str]:
-    """macOS decomposes the accents in file names, and Windows has its own separator."""
-    return [part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name)) if part not in ("", ".")] or [""]
-
-
-def file_name(name: str) -> str:
-    return path_parts(name.partition("?")[0] if is_url(name) else name)[-1]
-
-
-def stem(name: str) -> str:
-    return IMAGE_SUFFIX.sub("", file_name(name))
 
 
 def key(collection: str, kind: Kind, text: object) -> str:

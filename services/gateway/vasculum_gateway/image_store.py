@@ -41,7 +41,7 @@ class ImageStore:
         """Refuses what is not an image or is too large, from the header alone."""
         image = open_image(file, self._max_pixels)
         return ImageRow(
-            sha256=_digest(file),
+            sha256=file_digest(file),
             media_type=image.media_type,
             width=image.width,
             height=image.height,
@@ -64,7 +64,7 @@ class ImageStore:
     def original(self, image: ImageRow) -> Iterator[Path]:
         """A file on this machine, to read and not to change."""
         with self.locations.open(image.location) if image.location else self.file(original_key(image.sha256)) as file:
-            if image.location and _digest(file) != image.sha256:
+            if image.location and file_digest(file) != image.sha256:
                 raise Conflict("The original has changed where it lies since it was imported. Import it again.")
             yield file
 
@@ -104,7 +104,7 @@ class ImageStore:
         return False
 
 
-def _digest(file: Path) -> str:
+def file_digest(file: Path) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 

@@ -19,8 +19,6 @@ from vasculum_gateway.gateway import Gateway
 class Upload:
     file: Path
     filename: str | None
-    location: str | None = None
-    """Where the original stays, if it is not to be copied."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,9 @@ def take_in(
 ) -> SpecimenRow:
     """Safe to repeat. On return the specimen is durable and searchable."""
     specimens.check_id(specimen_id)
-    examined = examine(gateway, collection, specimen_id, upload, reread) if upload else None
+    examined = None
+    if upload:
+        examined = examine(gateway, collection, specimen_id, upload, gateway.images.describe(upload.file), reread)
     with gateway.catalogue.writing() as session:
         protected_names = set(collections.get(session, collection).protected_names)
         row = specimens.find(session, collection, specimen_id) or specimens.new(collection, specimen_id)
@@ -56,15 +56,14 @@ def take_in(
 
 
 def examine(
-    gateway: Gateway, collection: str, specimen_id: str | None, upload: Upload, reread: bool = False
+    gateway: Gateway, collection: str, specimen_id: str | None, upload: Upload, image: ImageRow, reread: bool = False
 ) -> Examined:
     """The slow part, outside any transaction. What is already known is not computed again."""
-    image = gateway.images.describe(upload.file, upload.location)
     with gateway.catalogue.reading() as session:
         options = collections.settings_of(collections.get(session, collection)).reading
         row = specimens.find(session, collection, specimen_id) if specimen_id else None
         spaces = set(session.scalars(select(VectorRow.space).filter_by(sha256=image.sha256)))
-    was_read = row and row.reading and row.images and row.images[0].sha256 == image.sha256 and not reread
+    was_read = row and row.reading and read_from(row) == image.sha256 and not reread
     missing = [index for index in gateway.indexer.indexes(collection) if index.space not in spaces]
     read = gateway.calls.submit(lambda: None if was_read else gateway.peers.read(upload.file, options))
     embedded = gateway.calls.submit(lambda: [gateway.indexer.embed(upload.file, index) for index in missing])
@@ -72,6 +71,11 @@ def examine(
     examined = Examined(upload, image, read.result(), embedded.result())
     gateway.decoders.submit(gateway.images.keep, image, upload.file).result()
     return examined
+
+
+def read_from(row: SpecimenRow) -> str | None:
+    """A reading that came in an archive says of which image it is."""
+    return (row.reading or {}).get("sha256") or (row.images[0].sha256 if row.images else None)
 
 
 def attach(gateway: Gateway, session: Session, row: SpecimenRow, examined: Examined, first: bool = True) -> bool:
@@ -85,18 +89,19 @@ def attach(gateway: Gateway, session: Session, row: SpecimenRow, examined: Exami
     session.flush()
     for vectors in examined.vectors:
         session.merge(VectorRow(sha256=image.sha256, space=vectors.space, values=vectors.rows.astype("<f4").tobytes()))
-    if not first:
-        return link(row, image, examined.upload.filename, first=False)
-    if examined.reading:
-        link(row, image, examined.upload.filename, first=True)
-        row.reading = examined.reading.model_dump(mode="json") | {"source": examined.upload.filename}
-    return bool(examined.reading or examined.vectors)
+    if not first or not examined.reading:
+        is_known = any(link.sha256 == image.sha256 for link in row.images)
+        return (
+            bool(examined.vectors)
+            if is_known
+            else _link(row, image, examined.upload.filename, read_from(row) == image.sha256)
+        )
+    row.reading = examined.reading.model_dump(mode="json") | {"source": examined.upload.filename}
+    return _link(row, image, examined.upload.filename, first=True)
 
 
-def link(row: SpecimenRow, image: ImageRow, filename: str | None, first: bool) -> bool:
+def _link(row: SpecimenRow, image: ImageRow, filename: str | None, first: bool) -> bool:
     links = {each.sha256: each for each in row.images}
-    if image.sha256 in links and not first:
-        return False
     own = links.pop(image.sha256, None) or SpecimenImageRow(sha256=image.sha256, image=image, position=0)
     own.filename = filename
     row.images = [own, *links.values()] if first else [*links.values(), own]

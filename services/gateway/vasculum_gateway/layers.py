@@ -3,10 +3,10 @@
 Terms hang together: a name has parts, as has a date. The merge never joins halves that nobody put together.
 """
 
-import os.path
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import takewhile
 from typing import TypeAlias
 
 from vasculum.api.specimens import Corrections, Disagreement, Layer
@@ -53,7 +53,7 @@ _FOLLOWERS_UNSEEN: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(_ELEVATION, _ELEVATION),
     "countryCode": ("continent", "stateProvince", "county", "municipality"),
 }
-_WHOLE_OF = {**dict.fromkeys(_NAME_PARTS, "scientificName"), **dict.fromkeys(DATE_PARTS, "eventDate")}
+WHOLE_OF = {**dict.fromkeys(_NAME_PARTS, "scientificName"), **dict.fromkeys(DATE_PARTS, "eventDate")}
 
 
 @dataclass
@@ -71,7 +71,7 @@ class Merged:
         self._set(layer, {term: value for term, value in values.items() if value is not None})
         for whole, compose in (("scientificName", _composed_name), ("eventDate", _composed_date)):
             if whole not in self.record and whole not in given and (value := compose(self.record)):
-                laid = any(_WHOLE_OF.get(term) == whole for term in given)
+                laid = any(WHOLE_OF.get(term) == whole for term in given)
                 self._set(layer if laid else "read", {whole: value})
 
     def _change_author(self, layer: Layer, given: Values) -> None:
@@ -113,6 +113,14 @@ def updated(layer: Layer, old: Values, new: Values) -> Corrections:
     return {term: value for term, value in kept.items() if value is not None or old[term] is None} | dict(new)
 
 
+def updated_record(old: Record, new: Record) -> Record:
+    """The herbarium's layer after a table with some of its terms. "Unknown" does not displace what is known."""
+    if not old:
+        return new
+    told = {term: value for term, value in new.items() if not is_placeholder(value)}
+    return new | {term: value for term, value in updated("supplied", old, told).items() if value is not None}
+
+
 def disagreements(read: Record, supplied: Record, corrected: Corrections) -> list[Disagreement]:
     told = informative(supplied, read)
     layers: dict[Layer, Values] = {"read": read, "supplied": told, "corrected": corrected}
@@ -143,7 +151,7 @@ def informative(supplied: Record, read: Record) -> Record:
 
 def _wholes(told: Record, read: Record) -> Record:
     wholes = {"scientificName": _composed_name(told), "eventDate": _composed_date(told)}
-    differing = {_WHOLE_OF[t] for t in told.keys() & read.keys() & _WHOLE_OF.keys() if not agree(t, told[t], read[t])}
+    differing = {WHOLE_OF[t] for t in told.keys() & read.keys() & WHOLE_OF.keys() if not agree(t, told[t], read[t])}
     return {whole: value for whole, value in wholes.items() if value and whole in differing}
 
 
@@ -158,10 +166,12 @@ def _outdated(record: Record, values: Values, seen: bool) -> set[str]:
         stale.update(follower for term in changed for follower in _FOLLOWERS_UNSEEN.get(term, ()))
     if "genus" in changed and values["genus"] is None:
         stale.update(_NAME_PARTS)
-    for part, whole in _WHOLE_OF.items():
+    for part, whole in WHOLE_OF.items():
         if values.get(part) is not None and part not in record:
             stale.update(_FOLLOWERS[part] if part != "genus" else (whole,))
     if name := values.get("scientificName"):
+        if "scientificName" not in record:
+            stale.update(_NAME_PARTS)
         if "genus" in record and "genus" not in values:
             stale.update(_ABOVE_GENUS)
         if not _begins(record.get("scientificName", ""), name):
@@ -188,9 +198,10 @@ def _implied_by(given: Values) -> Record:
 @lru_cache(2**16)
 def parts_of_date(text: str) -> Record:
     """The year, month and day that the whole of an ISO date or interval shares. Do not change the result."""
-    span = date_span(text)
-    shared = os.path.commonprefix([day.timetuple()[:3] for day in span]) if span else ()
-    return dict(zip(DATE_PARTS, shared, strict=False))
+    if not (span := date_span(text)):
+        return {}
+    shared = takewhile(lambda part: getattr(span[0], part) == getattr(span[1], part), DATE_PARTS)
+    return {part: getattr(span[0], part) for part in shared}
 
 
 def _composed_name(record: Record) -> str | None:

@@ -13,9 +13,9 @@ from pydantic import BeforeValidator, PositiveFloat, PositiveInt
 from pydantic_settings import NoDecode
 
 from vasculum.errors import BadInput, Forbidden, NotFound, TooLarge
+from vasculum.files import is_url, path_parts
 from vasculum.settings import Settings
 from vasculum_gateway.fetching import Fetcher
-from vasculum_gateway.identifiers import is_url, path_parts
 
 
 def _split(value: str | list[str]) -> list[str]:

@@ -79,7 +79,7 @@ def save(session: Session, row: SpecimenRow, protected_names: Collection[str]) -
     session.flush()
     if not is_new:
         session.execute(delete(SpecimenKeyRow).filter_by(specimen_pk=row.pk))
-    _insert_keys(session, [(row.pk, row)])
+    _insert_keys(session, [row])
     if row.images:
         session.add(BacklogRow(collection=row.collection, id=row.id))
     if was_protected or row.protected:
@@ -95,8 +95,10 @@ def save_new(session: Session, rows: Sequence[SpecimenRow]) -> None:
     insert_rows(session, SpecimenRow, [_values(row) for row in rows])
     stored = select(SpecimenRow.id, SpecimenRow.pk).filter_by(collection=rows[0].collection)
     pks = dict(session.execute(stored.where(SpecimenRow.id.in_([row.id for row in rows]))).all())
-    insert_rows(session, SpecimenTextRow, [_values(row.text) | {"specimen_pk": pks[row.id]} for row in rows])
-    _insert_keys(session, [(pks[row.id], row) for row in rows])
+    for row in rows:
+        row.pk = pks[row.id]
+    insert_rows(session, SpecimenTextRow, [_values(row.text) | {"specimen_pk": row.pk} for row in rows])
+    _insert_keys(session, rows)
 
 
 def derive(row: SpecimenRow, protected_names: Collection[str], shares_protected_sheet: bool = False) -> None:
@@ -138,8 +140,9 @@ def insert_rows(session: Session, table: type[Row], values: Sequence[Mapping[str
         session.connection().execute(insert(table), values)
 
 
-def _insert_keys(session: Session, rows: Sequence[tuple[int, SpecimenRow]]) -> None:
-    insert_rows(session, SpecimenKeyRow, [{"specimen_pk": pk, "key": key} for pk, row in rows for key in keys_of(row)])
+def _insert_keys(session: Session, rows: Sequence[SpecimenRow]) -> None:
+    keys = [{"specimen_pk": row.pk, "key": key} for row in rows for key in keys_of(row)]
+    insert_rows(session, SpecimenKeyRow, keys)
 
 
 def _values(row: Row) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Batch imports. A request stages a source (`planning`); a job then stores its rows and images (`job`)."""

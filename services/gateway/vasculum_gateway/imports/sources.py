@@ -1,0 +1,138 @@
+"""Tells what a file, folder or address holds, and opens it as a source of rows and images."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from pathlib import Path
+from shutil import copyfileobj
+from zipfile import BadZipFile, ZipFile
+
+from vasculum.errors import BadInput, TooLarge, UnsupportedMedia
+from vasculum.files import IMAGE_SUFFIX, file_name, is_visible, path_parts, stem
+from vasculum.tables import TABLE_SUFFIXES, numbered_rows
+from vasculum_gateway.imports.archives import archive_rows, descriptor_in
+from vasculum_gateway.imports.columns import is_known, match_columns
+from vasculum_gateway.imports.iiif import iiif_source, read_json
+from vasculum_gateway.imports.model import Source, SourceRow, Task
+from vasculum_gateway.locations import Locations, below, scratch_file
+
+_ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_GREATEST_EXPANSION = 100
+_MOST_TABLES = 20
+
+
+def open_location(locations: Locations, location: str, stack: ExitStack) -> Source:
+    names = locations.names_below(location)
+    if names is None:
+        file = stack.enter_context(locations.open(location))
+        return open_file(locations, file, file_name(location), stack, location)
+    source = Source("images", files=tasks_for(names, location))
+    tables = [name for name in names if "/" not in name]
+    return _with_table(source, tables, lambda name: locations.open(below(location, name)), {"image"}, stack)
+
+
+def open_file(locations: Locations, file: Path, name: str, stack: ExitStack, location: str | None = None) -> Source:
+    with file.open("rb") as content:
+        start = content.read(1024)
+    if start.startswith(b"PK"):
+        with unpacking(name):
+            packed = stack.enter_context(ZipFile(file))
+            _check_expansion(packed, file)
+            if "[Content_Types].xml" not in packed.namelist():
+                return _zip_source(packed, stack)
+    if re.match(rb"(?:\xef\xbb\xbf)?\s*[{\[]\s*[\"{]", start):
+        return iiif_source(locations, read_json(file))
+    if IMAGE_SUFFIX.search(name):
+        return Source("images", files={name: Task(name=name, location=location)}, single=None if location else file)
+    if re.match(rb"%PDF|\s*<|\xff\xd8\xff|\x89PNG", start):
+        raise UnsupportedMedia(f"{name} is no table, zip, Darwin Core Archive or IIIF manifest.")
+    return Source("table", table_rows(file, name))
+
+
+def table_rows(file: Path, name: str) -> Iterator[SourceRow]:
+    return ({"source": f"row {number}", "cells": cells} for number, cells in numbered_rows(file, name, is_known))
+
+
+def tasks_for(names: Iterable[str], base: str | None = None) -> dict[str, Task]:
+    """For the images among the names. Hidden files, such as macOS puts into a zip, are none."""
+    images = [name for name in names if IMAGE_SUFFIX.search(name) and is_visible(name)]
+    return {task.name: task for task in with_namesakes(images, base)}
+
+
+def with_namesakes(names: list[str], base: str | None = None) -> list[Task]:
+    folders = defaultdict(set)
+    for name in names:
+        folders[stem(name).casefold()].add(tuple(path_parts(name)[:-1]))
+    return [
+        Task(name=name, location=base and below(base, name), has_namesake=len(folders[stem(name).casefold()]) > 1)
+        for name in names
+    ]
+
+
+@contextmanager
+def unpacking(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _ZIP_DAMAGE as error:
+        raise BadInput(f"{name} is damaged, encrypted or packed in a way that cannot be read.") from error
+
+
+@contextmanager
+def unpacked(packed: ZipFile, name: str) -> Iterator[Path]:
+    with scratch_file() as file:
+        with unpacking(name), packed.open(name) as member, file.open("wb") as copy:
+            copyfileobj(member, copy)
+        yield file
+
+
+def _check_expansion(packed: ZipFile, file: Path) -> None:
+    if sum(each.file_size for each in packed.infolist()) > max(2**28, _GREATEST_EXPANSION * file.stat().st_size):
+        raise TooLarge(f"The zip unpacks to more than {_GREATEST_EXPANSION} times its size.")
+
+
+def _zip_source(packed: ZipFile, stack: ExitStack) -> Source:
+    source = Source("images", files=tasks_for(packed.namelist()), packed=packed)
+    if meta := descriptor_in(packed):
+        source.kind, source.only_named = "archive", True
+        source.rows = _guarded(archive_rows(packed, meta, source.notes))
+        return source
+    telling = {"image", "catalogNumber", "specimenID"} if source.files else None
+    return _with_table(source, packed.namelist(), lambda name: unpacked(packed, name), telling, stack)
+
+
+def _guarded(rows: Iterator[SourceRow]) -> Iterator[SourceRow]:
+    with unpacking("The archive"):
+        yield from rows
+
+
+def _with_table(
+    source: Source,
+    names: Iterable[str],
+    opened: Callable[[str], AbstractContextManager[Path]],
+    telling: set[str] | None,
+    stack: ExitStack,
+) -> Source:
+    """Adds the one table among the files that is about the images, as a column in `telling` shows."""
+    tables = {}
+    for name in [name for name in names if name.lower().endswith(TABLE_SUFFIXES) and is_visible(name)][:_MOST_TABLES]:
+        file = stack.enter_context(opened(name))
+        targets = _targets(file, name)
+        if targets & telling if telling else targets:
+            tables[name] = file
+        else:
+            source.notes.append(f"{name} is left out: it is no readable table of these specimens.")
+    if len(tables) > 1:
+        raise BadInput(f"There are several tables ({', '.join(tables)}). Import them one at a time.")
+    for name, file in tables.items():
+        source.kind, source.rows = "table", table_rows(file, name)
+    return source
+
+
+def _targets(file: Path, name: str) -> set[str]:
+    """A table that cannot be read stops the import, unless it may be a mere text."""
+    with suppress(BadInput) if name.lower().endswith(".txt") else nullcontext():
+        for row in table_rows(file, name):
+            return set(filter(None, match_columns({h: [c] for h, c in row["cells"].items()}, {}).values()))
+    return set()
