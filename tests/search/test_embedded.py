@@ -47,19 +47,20 @@ def test_writes_during_a_build_reach_the_new_graph(tmp_path):
         assert "stranger" not in search.ids(ROWS[5])
 
 
-def test_an_acknowledged_write_survives_a_kill(tmp_path):
+def test_acknowledged_writes_survive_one_kill_after_another(tmp_path):
     script = f"""
-import numpy, os, pathlib, psutil, uuid
+import numpy, pathlib, psutil, sys, uuid
 from vasculum_search.index.embedded import EmbeddedStore
 index = EmbeddedStore(pathlib.Path({str(tmp_path)!r}), 1000).find_or_create("s", 2)
-ids = [str(uuid.uuid4()) for _ in range(3)]
-index.upsert(ids, numpy.ones((3, 2), "f4"), [{{"collection": "c", "id": id, "tags": []}} for id in "abc"])
+ids = [str(uuid.UUID(int=ord(id))) for id in sys.argv[1]]
+index.upsert(ids, numpy.ones((len(ids), 2), "f4"), [{{"collection": "c", "id": id, "tags": []}} for id in sys.argv[1]])
 index.delete(ids[:1])
 psutil.Process().kill()
 """
-    assert subprocess.run([sys.executable, "-c", script]).returncode != 0
+    for written in ("abc", "bcd"):
+        assert subprocess.run([sys.executable, "-c", script, written]).returncode != 0
     with running(tmp_path) as search:
-        assert sorted(search.ids([1, 1])) == ["b", "c"]
+        assert sorted(search.ids([1, 1])) == ["c", "d"]
         with pytest.raises(Conflict, match="already running"):
             EmbeddedStore(tmp_path, 1000)
 

@@ -1,6 +1,7 @@
 """A collection's named indexes: a new one is filled by a job while the old one serves, then takes over at once."""
 
 import re
+from typing import Any
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
@@ -76,7 +77,10 @@ def remove_index(gateway: Gateway, collection: str, name: str) -> None:
 @job_kind(BUILD)
 def build_step(gateway: Gateway, job: JobRow) -> Progress:
     """Goes through the specimens in order, then through those that were changed behind it."""
-    cursor = job.cursor or {"after": "", "unreadable": []}
+    cursor: dict[str, Any] = job.cursor or {"after": "", "unreadable": []}
+    if "release" in cursor:
+        _release(gateway, job.collection, cursor["release"])
+        return Progress(job.done, job.done, result=job.result)
     of_collection = SpecimenRow.collection == job.collection
     with gateway.catalogue.reading() as session:
         if not session.get(IndexBuildRow, (job.collection, job.arguments["name"])):
@@ -138,9 +142,7 @@ def _complete(gateway: Gateway, job: JobRow, index: IndexRow, unreadable: list[s
                 index.name = index.name.removesuffix(SUCCESSOR)
         if job.arguments["default"]:
             _make_default(session, index)
-    if released:
-        _release(gateway, index.collection, released)
-    return Progress(job.done, job.done, result={"unreadable": unreadable})
+    return Progress(job.done, job.done, {"release": released} if released else None, {"unreadable": unreadable})
 
 
 def _make_default(session: Session, chosen: IndexRow) -> None:

@@ -31,6 +31,11 @@ class Searched:
     collections: list[str]
     left_out: list[str]
 
+    def was_replaced(self, session: Session) -> bool:
+        """Whether an index gave way to another meanwhile. Its points may then have been gone when it was asked."""
+        holders = select(IndexRow.collection).filter_by(space=self.index.space)
+        return not set(self.collections) <= set(session.scalars(holders))
+
 
 def resolve(gateway: Gateway, caller: Caller, scope: Scope, own: str | None = None) -> Searched | None:
     """None if no image is indexed there. The index is up to date on return."""

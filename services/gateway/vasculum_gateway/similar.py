@@ -37,6 +37,8 @@ def find_similar(gateway: Gateway, caller: Caller, subject: SpecimenRow | Path, 
     )
     found = nearest(gateway, scope.vector_of(gateway, caller, subject, searched.index, options.region), query)
     with gateway.catalogue.reading() as session:
+        if searched.was_replaced(session):
+            return find_similar(gateway, caller, subject, options)
         rows = scope.rows_of(session, found)
     if options.probes_locality:  # a specimen may have been protected since the index answered
         rows = {key: row for key, row in rows.items() if not is_withheld(row, caller)}

@@ -34,6 +34,8 @@ def identify(
     found = Identification.model_validate_json(reply.content)
     candidates = [*found.family, *found.genus, *found.species]
     with gateway.catalogue.reading() as session:
+        if searched.was_replaced(session):
+            return identify(gateway, caller, subject, options, label)
         rows = scope.rows_of(session, (hit for candidate in candidates for hit in candidate.support))
     for candidate in candidates:
         candidate.support = scope.with_records(candidate.support, rows, caller)
