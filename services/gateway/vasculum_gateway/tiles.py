@@ -45,7 +45,7 @@ class Tiles:
     def _cut_and_keep(self, gateway: Gateway, image: ImageRow) -> Pyramid:
         try:
             with gateway.images.original(image) as file:
-                pyramid = _Original(file, image.media_type, image.width, image.height).pyramid()
+                pyramid = Original(file, image.media_type, image.width, image.height).pyramid()
             with self._lock:
                 self._kept[image.sha256] = pyramid
             return pyramid
@@ -54,7 +54,7 @@ class Tiles:
                 del self._cutting[image.sha256]
 
 
-class _Original(SourceImage):
+class Original(SourceImage):
     def pyramid(self) -> Pyramid:
         zipped = self._decode(None).dzsave_buffer(tile_size=TILE_SIZE, overlap=OVERLAP, Q=85, keep="none")
         with zipfile.ZipFile(io.BytesIO(zipped)) as archive:

@@ -38,6 +38,7 @@ class Selection(SpecimenFilter):
 class Queue(BaseModel):
     ids: list[str] = Field(description="The most doubtful first")
     total: int
+    sampled: list[str] = Field(description="Those of `ids` that are in a sample: their sure values need checking too")
 
 
 class Change(BaseModel):

@@ -56,10 +56,7 @@ def _roll_back(gateway: Gateway, job: JobRow) -> Progress:
 
     def change(session: Session, row: SpecimenRow) -> str:
         wanted = set(session.scalars(select(ChangeRow.pk).where(ChangeRow.specimen_pk == row.pk, *theirs)))
-        free, overtaken = history.undoable(session, row, lambda each: each.pk in wanted)
-        if free:
-            corrections.take_back(session, row, free, caller.holder)
-        return "kept" if overtaken else "changed"
+        return "changed" if history.roll_back(session, row, wanted, caller.holder) else "kept"
 
     touched = select(ChangeRow).where(ChangeRow.specimen_pk == SpecimenRow.pk, *theirs).exists()
     return _step(gateway, job, [touched], change)

@@ -1,15 +1,16 @@
 """A specimen's changes, and taking them back without losing anybody's later work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from vasculum.api.review import Change, History
+from vasculum.api.specimens import Correction
 from vasculum.errors import Conflict, NotFound
 from vasculum_gateway.catalogue.review import MemberRow, UndoRow
 from vasculum_gateway.catalogue.tables import ChangeRow, SpecimenRow
-from vasculum_gateway.corrections import FLAGS, take_back
+from vasculum_gateway.corrections import FLAGS, PROTECTED, correct, take_back
 
 STANDS = ~select(UndoRow).where(UndoRow.change_pk == ChangeRow.pk).exists()
 
@@ -23,7 +24,7 @@ def history_of(session: Session, row: SpecimenRow) -> History:
 
 def undo(session: Session, row: SpecimenRow, revision: int, holder: str) -> None:
     """All of a revision's changes, or none."""
-    free, overtaken = undoable(session, row, lambda change: change.revision == revision)
+    free, overtaken = _undoable(session, row, lambda change: change.revision == revision)
     for change in overtaken:
         raise Conflict(f"{change.term} has been changed again since. Undo the later change first.")
     if not free:
@@ -31,7 +32,17 @@ def undo(session: Session, row: SpecimenRow, revision: int, holder: str) -> None
     take_back(session, row, free, holder)
 
 
-def undoable(
+def roll_back(session: Session, row: SpecimenRow, change_pks: Collection[int], holder: str) -> bool:
+    """Takes back what it can with nobody looking, so it never lifts a protection. Says whether that was all."""
+    free, _ = _undoable(session, row, lambda it: it.pk in change_pks and not (it.term == PROTECTED and it.new))
+    if free:
+        take_back(session, row, free, holder)
+    if row.reviewed_at and any(change.term not in FLAGS and change.at <= row.reviewed_at for change in free):
+        correct(session, row, Correction(reviewed=False), holder)  # the reviewer approved other values
+    return len(free) == len(change_pks)
+
+
+def _undoable(
     session: Session, row: SpecimenRow, wanted: Callable[[ChangeRow], bool]
 ) -> tuple[list[ChangeRow], list[ChangeRow]]:
     """The wanted changes, newest first: those that can be taken back, and those that another has overtaken."""

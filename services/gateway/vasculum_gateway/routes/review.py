@@ -41,11 +41,14 @@ def get_queue(
             wanted.append(~in_batch(MemberRow.batch_pk == BatchRow.pk, BatchRow.assignee != caller.holder))
         else:
             wanted.append(in_batch(MemberRow.batch_pk == batch))
+        drawn = in_batch(MemberRow.sampled.is_not(None))
         if sample:
-            wanted.append(in_batch(MemberRow.sampled.is_not(None)))
+            wanted.append(drawn)
         mine = in_batch(MemberRow.batch_pk == BatchRow.pk, BatchRow.assignee == caller.holder)
-        query = select(SpecimenRow.id).where(*wanted).order_by(mine.desc(), SpecimenRow.doubt.desc(), SpecimenRow.id)
-        return Queue(ids=list(session.scalars(query.limit(limit))), total=count(session, *wanted))
+        order = (mine.desc(), SpecimenRow.doubt.desc(), SpecimenRow.id)
+        rows = session.execute(select(SpecimenRow.id, drawn).where(*wanted).order_by(*order).limit(limit)).all()
+        sampled = [specimen_id for specimen_id, is_drawn in rows if is_drawn]
+        return Queue(ids=[row.id for row in rows], total=count(session, *wanted), sampled=sampled)
 
 
 @router.get(f"{SPECIMEN}/changes")

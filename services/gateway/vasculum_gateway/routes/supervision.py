@@ -44,7 +44,7 @@ def edit_selection(gateway: TheGateway, caller: Writer, collection: str, edit: B
 
 @router.post("/rollbacks", status_code=202)
 def roll_back(gateway: TheGateway, caller: Writer, collection: str, rollback: Rollback) -> Job:
-    """Undo one person's changes; another's needs an admin key. What others have changed since is `kept`."""
+    """Undo one person's changes; another's needs an admin key. Protections and later changes are `kept`."""
     caller.require("write" if rollback.holder == caller.holder else "admin")
     with gateway.catalogue.reading() as session:
         collections.get(session, collection)

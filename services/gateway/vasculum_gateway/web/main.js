@@ -13,17 +13,22 @@ function App() {
 
 function SignedIn() {
   const loaded = useLoad(async (signal) => {
-    const [me, vocabulary, { collections }] = await Promise.all(["key", "terms", "collections"].map((name) => get(`v1/${name}`, {}, signal)));
+    const [me, vocabulary, { collections }] = await Promise.all(
+      ["key", "terms", "collections"].map((name) => get(`v1/${name}`, {}, signal)),
+    );
     return { me, vocabulary, collections };
   }, []);
   async function reloadCollections() {
     loaded.set({ ...loaded.data, ...(await get("v1/collections")) });
   }
-  return html`<${Loaded} from=${loaded}>${(data) => html`<${Shell} ...${data} reloadCollections=${reloadCollections} />`}<//>
+  return html`<${Loaded} from=${loaded}
+      >${(data) => html`<${Shell} ...${data} reloadCollections=${reloadCollections} />`}<//
+    >
     ${loaded.error && html`<p class="empty"><button type="button" onClick=${() => signOut()}>Use another key</button></p>`}`;
 }
 
 // A file dropped beside a drop zone would replace the app with itself.
-for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+for (const type of ["dragover", "drop"])
+  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 
 render(html`<${App} />`, document.getElementById("app"));

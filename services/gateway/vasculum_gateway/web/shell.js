@@ -39,7 +39,9 @@ export function Shell({ me, collections, ...shared }) {
   useEffect(() => void (document.title = `${title} · ${collection} · Vasculum`), [title, collection]);
   const offered = [...VIEWS].filter(([, view]) => collections.length && !view.below && (canWrite || !view.writes));
 
-  return html`<${Workspace.Provider} value=${{ me, canWrite, isAdmin: me.role === "admin", collections, collection, ...shared }}>
+  return html`<${Workspace.Provider}
+    value=${{ me, canWrite, isAdmin: me.role === "admin", collections, collection, ...shared }}
+  >
     <header class="bar">
       <a class="brand" href=${link(collection, "overview")}><img src="app/icon.svg" alt="" />Vasculum</a>
       <${Collections} view=${below ?? name} />
@@ -51,11 +53,15 @@ export function Shell({ me, collections, ...shared }) {
       <button type="button" class="link" onClick=${() => signOut()}>Sign out</button>
     </header>
     <${Guarded} key="${collection}/${name}">
-      ${writes && !canWrite
-        ? html`<${Empty} title=${collections.length ? "This key may only read" : "There is no collection for this key yet"}>
-            <p>Adding and reviewing sheets need a key with the role <code>write</code>.</p>
-          <//>`
-        : html`<${View} query=${route.query} />`}
+      ${
+        writes && !canWrite
+          ? html`<${Empty}
+              title=${collections.length ? "This key may only read" : "There is no collection for this key yet"}
+            >
+              <p>Adding and reviewing sheets need a key with the role <code>write</code>.</p>
+            <//>`
+          : html`<${View} query=${route.query} />`
+      }
     <//>
     <${Toasts} />
   <//>`;
@@ -79,10 +85,14 @@ function Collections({ view }) {
   return html`<div class="row">
     ${options.length > 0 && html`<${Choice} aria-label="Collection" value=${collection} options=${options} onChoose=${(name) => go(link(name, view))} />`}
     ${canWrite && !me.collections && html`<${IconButton} icon="plus" label="New collection" onClick=${() => setCreating(true)} />`}
-    ${creating &&
-    html`<${Dialog} title="New collection" confirm="Create" onSubmit=${create} onClose=${() => setCreating(false)}>
-      <${Labelled} label="Short name, as used in addresses"><input name="name" required placeholder="vascular-plants" /><//>
-      <${Labelled} label="Title (optional)"><input name="title" /><//>
-    <//>`}
+    ${
+      creating &&
+      html`<${Dialog} title="New collection" confirm="Create" onSubmit=${create} onClose=${() => setCreating(false)}>
+        <${Labelled} label="Short name, as used in addresses"
+          ><input name="name" required placeholder="vascular-plants"
+        /><//>
+        <${Labelled} label="Title (optional)"><input name="title" /><//>
+      <//>`
+    }
   </div>`;
 }

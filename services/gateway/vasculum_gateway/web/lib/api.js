@@ -30,7 +30,7 @@ export async function request(method, path, { query, json, form, signal } = {}) 
       throw new ApiError("The server does not answer. Check that Vasculum is running, then try again.");
     });
     if (response.ok) return response;
-    if (response.status === 503 && method === "GET" && attempt < RETRIES) {
+    if (response.status === 503 && ["GET", "PUT"].includes(method) && attempt < RETRIES) {
       await pause(500 * 2 ** attempt);
       continue;
     }

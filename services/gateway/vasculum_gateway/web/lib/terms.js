@@ -3,9 +3,25 @@ import { capitalised } from "./format.js";
 
 /** Always shown, in this order. */
 export const GROUPS = {
-  Identification: ["scientificName", "verbatimIdentification", "family", "identifiedBy", "dateIdentified", "typeStatus"],
+  Identification: [
+    "scientificName",
+    "verbatimIdentification",
+    "family",
+    "identifiedBy",
+    "dateIdentified",
+    "typeStatus",
+  ],
   Gathering: ["recordedBy", "recordNumber", "eventDate", "verbatimEventDate"],
-  Place: ["countryCode", "stateProvince", "county", "locality", "habitat", "minimumElevationInMeters", "decimalLatitude", "decimalLongitude"],
+  Place: [
+    "countryCode",
+    "stateProvince",
+    "county",
+    "locality",
+    "habitat",
+    "minimumElevationInMeters",
+    "decimalLatitude",
+    "decimalLongitude",
+  ],
   Specimen: ["catalogNumber", "occurrenceRemarks"],
 };
 
@@ -54,4 +70,5 @@ const LABELS = {
 };
 
 export const labelOf = (term) =>
-  LABELS[term] ?? capitalised(term.replace(/[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`).replace(/ID$/, " ID"));
+  LABELS[term] ??
+  capitalised(term.replace(/[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`).replace(/ID$/, " ID"));

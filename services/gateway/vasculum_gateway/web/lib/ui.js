@@ -1,5 +1,13 @@
 // Preact, htm and the few hooks that every view uses.
-import { createContext, useContext, useEffect, useLayoutEffect, useMemo, useRef, useState } from "../vendor/preact-htm.js";
+import {
+  createContext,
+  useContext,
+  useEffect,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "../vendor/preact-htm.js";
 
 export * from "../vendor/preact-htm.js";
 

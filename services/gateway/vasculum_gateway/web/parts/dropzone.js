@@ -20,21 +20,28 @@ export function Dropzone({ title, onFiles, multiple = false, children }) {
   async function drop(event) {
     hover(event);
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-    const files = await Promise.all(items.map((item) => (item.webkitGetAsEntry() ? filesOf(item.webkitGetAsEntry()) : item.getAsFile())));
+    const files = await Promise.all(
+      items.map((item) => (item.webkitGetAsEntry() ? filesOf(item.webkitGetAsEntry()) : item.getAsFile())),
+    );
     if (files.flat().length) onFiles(files.flat());
   }
   return html`<div class="dropzone ${over ? "over" : ""}" onDragOver=${hover} onDragLeave=${hover} onDrop=${drop}>
     <${Icon} name="upload" />
     <h2>${title}</h2>
     ${children}
-    <${FileButton} class="primary" multiple=${multiple} onFiles=${onFiles}>${multiple ? "Choose files" : "Choose a file"}<//>
+    <${FileButton} class="primary" multiple=${multiple} onFiles=${onFiles}
+      >${multiple ? "Choose files" : "Choose a file"}<//
+    >
   </div>`;
 }
 
 /** A dropped folder gives all the files below it. */
 async function filesOf(entry) {
   if (entry.name.startsWith(".")) return [];
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [Object.assign(file, { pathInFolder: entry.fullPath.slice(1) })];
+  }
   const reader = entry.createReader();
   const files = [];
   for (;;) {

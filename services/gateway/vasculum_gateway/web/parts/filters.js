@@ -2,8 +2,22 @@ import { refine } from "../lib/router.js";
 import { html, useEffect, useRef } from "../lib/ui.js";
 import { Choice, Labelled } from "./states.js";
 
-export const RECORD_FILTERS = { family: "Family", genus: "Genus", species: "Species", country: "Country", collector: "Collector" };
-export const TYPE_FILTER = { type_status: ["Types", [["", "All sheets"], ["type", "Types only"]]] };
+export const RECORD_FILTERS = {
+  family: "Family",
+  genus: "Genus",
+  species: "Species",
+  country: "Country",
+  collector: "Collector",
+};
+export const TYPE_FILTER = {
+  type_status: [
+    "Types",
+    [
+      ["", "All sheets"],
+      ["type", "Types only"],
+    ],
+  ],
+};
 
 export const chosen = (filters, query) =>
   Object.fromEntries(Object.entries(query).filter(([name]) => Object.hasOwn(filters, name)));
@@ -29,7 +43,15 @@ export function Filters({ filters, query }) {
       <//>`;
     })}
     <button>Apply</button>
-    ${Object.keys(chosen(filters, query)).length > 0 &&
-    html`<button type="button" class="link" onClick=${() => refine(Object.fromEntries(Object.keys(filters).map((name) => [name, ""])))}>Clear</button>`}
+    ${
+      Object.keys(chosen(filters, query)).length > 0 &&
+      html`<button
+        type="button"
+        class="link"
+        onClick=${() => refine(Object.fromEntries(Object.keys(filters).map((name) => [name, ""])))}
+      >
+        Clear
+      </button>`
+    }
   </form>`;
 }

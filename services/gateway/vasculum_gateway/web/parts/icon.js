@@ -15,7 +15,10 @@ const PATHS = {
   check: "m3 8.5 3.5 3.5L13 4.5",
 };
 
-export const Icon = ({ name }) => html`<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=${PATHS[name]} /></svg>`;
+export const Icon = ({ name }) =>
+  html`<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=${PATHS[name]} /></svg>`;
 
 export const IconButton = ({ icon, label, ...button }) =>
-  html`<button type="button" class="square" aria-label=${label} title=${label} ...${button}><${Icon} name=${icon} /></button>`;
+  html`<button type="button" class="square" aria-label=${label} title=${label} ...${button}>
+    <${Icon} name=${icon} />
+  </button>`;

@@ -17,9 +17,13 @@ export function Job({ job, onChange }) {
   const cancel = () => action.run(() => send("POST", `v1/jobs/${job.id}/cancel`).then(onChange));
   return html`<div class="job">
     <div class="row">
-      <strong>${job.kind === "import" && canWrite ? html`<a href=${link(job.collection, "add", { job: job.id })}>${title}</a>` : title}</strong>
+      <strong
+        >${job.kind === "import" && canWrite ? html`<a href=${link(job.collection, "add", { job: job.id })}>${title}</a>` : title}</strong
+      >
       <span class="chip ${LOOKS[job.status] ?? ""}">${capitalised(job.status)}</span>
-      <span class="grow">${joined(progress, job.seconds_remaining && `${duration(job.seconds_remaining)} left`, ...counts, job.error)}</span>
+      <span class="grow"
+        >${joined(progress, job.seconds_remaining && `${duration(job.seconds_remaining)} left`, ...counts, job.error)}</span
+      >
       <time class="faint" datetime=${job.created_at}>${moment(job.created_at)}</time>
       ${canWrite && isRunning(job) && html`<button type="button" class="link" onClick=${cancel}>Cancel</button>`}
     </div>

@@ -11,7 +11,12 @@ export function Lasso({ onDone }) {
 
   function span({ offsetX, offsetY }) {
     const [x, y] = start.current;
-    return { left: Math.min(x, offsetX), top: Math.min(y, offsetY), width: Math.abs(x - offsetX), height: Math.abs(y - offsetY) };
+    return {
+      left: Math.min(x, offsetX),
+      top: Math.min(y, offsetY),
+      width: Math.abs(x - offsetX),
+      height: Math.abs(y - offsetY),
+    };
   }
   function begin(event) {
     start.current = [event.offsetX, event.offsetY];

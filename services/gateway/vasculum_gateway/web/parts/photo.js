@@ -8,12 +8,19 @@ export function Photo({ file, marks = [] }) {
   const url = useObjectUrl(file);
   const [failed, setFailed] = useState(null);
   const mark = ({ box: [left, top, right, bottom], colour, text }) => {
-    const place = { left: percent(left, 2), top: percent(top, 2), width: percent(right - left, 2), height: percent(bottom - top, 2) };
+    const place = {
+      left: percent(left, 2),
+      top: percent(top, 2),
+      width: percent(right - left, 2),
+      height: percent(bottom - top, 2),
+    };
     return html`<div class="tile" style=${{ ...place, color: colour }}><span>${text}</span></div>`;
   };
   return html`<div class="viewer photo">
-    ${failed === url
-      ? html`<${Empty} title="This browser cannot show ${file.name}" />`
-      : html`<figure><img src=${url} alt=${file.name} onError=${() => setFailed(url)} />${marks.map(mark)}</figure>`}
+    ${
+      failed === url
+        ? html`<${Empty} title="This browser cannot show ${file.name}" />`
+        : html`<figure><img src=${url} alt=${file.name} onError=${() => setFailed(url)} />${marks.map(mark)}</figure>`
+    }
   </div>`;
 }

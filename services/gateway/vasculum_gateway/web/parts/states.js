@@ -3,7 +3,11 @@ import { html } from "../lib/ui.js";
 
 export const Loading = ({ text = "Loading…" }) => html`<p class="loading" role="status">${text}</p>`;
 
-export const Empty = ({ title, children }) => html`<div class="empty"><h2>${title}</h2>${children}</div>`;
+export const Empty = ({ title, children }) =>
+  html`<div class="empty">
+    <h2>${title}</h2>
+    ${children}
+  </div>`;
 
 export const Failure = ({ error, retry }) =>
   error &&
@@ -32,12 +36,17 @@ export const Table = ({ columns, children }) =>
         ${columns.map((name) => html`<th scope="col">${name || html`<span class="unseen">Actions</span>`}</th>`)}
       </tr>
     </thead>
-    <tbody>${children}</tbody>
+    <tbody>
+      ${children}
+    </tbody>
   </table>`;
 
 export const Panel = ({ title, actions, children }) =>
   html`<section class="panel" aria-label=${title}>
-    <header><h2>${title}</h2>${actions}</header>
+    <header>
+      <h2>${title}</h2>
+      ${actions}
+    </header>
     ${children}
   </section>`;
 

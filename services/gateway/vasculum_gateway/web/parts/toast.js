@@ -18,11 +18,13 @@ export function Toasts() {
     shown.undo().catch((error) => toast(error.message));
   }
   return html`<div role="status">
-    ${shown &&
-    html`<div class="toast">
-      <span>${shown.text}</span>
-      ${shown.undo && html`<button type="button" onClick=${undo}>Undo</button>`}
-      <${IconButton} icon="close" label="Close message" onClick=${() => setShown(null)} />
-    </div>`}
+    ${
+      shown &&
+      html`<div class="toast">
+        <span>${shown.text}</span>
+        ${shown.undo && html`<button type="button" onClick=${undo}>Undo</button>`}
+        <${IconButton} icon="close" label="Close message" onClick=${() => setShown(null)} />
+      </div>`
+    }
   </div>`;
 }

@@ -21,7 +21,8 @@ const OPTIONS = {
 };
 
 /** Has the server cut a sheet's tiles before they are needed. */
-export const prepareTiles = (sheet, query, signal) => getBlob(`${specimenPath(sheet)}/tiles`, { level: 0, ...query }, signal);
+export const prepareTiles = (sheet, query, signal) =>
+  getBlob(`${specimenPath(sheet)}/tiles`, { level: 0, ...query }, signal);
 
 /** Shows `marks`, moves to `target` ({box, rotation}; without a box, the whole sheet), and reports drawn boxes. */
 export function Viewer({ specimen, ...props }) {
@@ -32,7 +33,12 @@ export function Viewer({ specimen, ...props }) {
     return html`<div class="viewer"><${Empty} title=${why} /></div>`;
   }
   const options = images.map((image, index) => [index, image.filename ?? `Image ${index + 1}`]);
-  return html`<${Zoomable} key=${images[position].sha256} specimen=${specimen} position=${position} ...${position ? {} : props}>
+  return html`<${Zoomable}
+    key=${images[position].sha256}
+    specimen=${specimen}
+    position=${position}
+    ...${position ? {} : props}
+  >
     ${images.length > 1 && html`<${Choice} aria-label="Image" options=${options} value=${position} onChoose=${(it) => setPosition(+it)} />`}
   <//>`;
 }
@@ -51,7 +57,11 @@ function Zoomable({ specimen, position, marks = [], target, onRegion, children }
 
   useLayoutEffect(() => {
     if (!tiles.data) return;
-    const opened = OpenSeadragon({ ...OPTIONS, element: element.current, tileSources: tileSource(path, position, width, height) });
+    const opened = OpenSeadragon({
+      ...OPTIONS,
+      element: element.current,
+      tileSources: tileSource(path, position, width, height),
+    });
     opened.canvas.setAttribute("role", "img");
     opened.canvas.setAttribute("aria-label", `Sheet ${specimen.id}. Arrow keys pan, plus and minus zoom.`);
     opened.addOnceHandler("open", () => setViewer(opened));
@@ -94,8 +104,12 @@ function Zoomable({ specimen, position, marks = [], target, onRegion, children }
       <${IconButton} icon="minus" label="Zoom out" onClick=${() => zoom(1 / 1.6)} />
       <${IconButton} icon="whole" label="Whole sheet" onClick=${() => show()} />
       <${IconButton} icon="rotate" label="Rotate" onClick=${() => viewer.viewport.rotateBy(90, null, true)} />
-      ${onRegion &&
-      html`<button type="button" aria-pressed=${drawing} onClick=${() => setDrawing(!drawing)}><${Icon} name="box" />Draw a box</button>`}
+      ${
+        onRegion &&
+        html`<button type="button" aria-pressed=${drawing} onClick=${() => setDrawing(!drawing)}>
+          <${Icon} name="box" />Draw a box
+        </button>`
+      }
       ${children}
     </fieldset>
   </div>`;

@@ -25,7 +25,11 @@ export const Determinations = ({ specimen: { identifications } }) =>
   </details>`;
 
 export const LabelText = ({ specimen: { reading } }) =>
-  reading?.text && html`<details><summary>Text as read</summary><pre>${reading.text}</pre></details>`;
+  reading?.text &&
+  html`<details>
+    <summary>Text as read</summary>
+    <pre>${reading.text}</pre>
+  </details>`;
 
 export function History({ history, onUndo }) {
   const revisions = [...Map.groupBy(history.data?.changes ?? [], (change) => change.revision)];
@@ -34,15 +38,22 @@ export function History({ history, onUndo }) {
       <header>
         <strong>${changes[0].holder}</strong>
         <time class="faint" datetime=${changes[0].at}>${moment(changes[0].at)}</time>
-        ${changes.some((change) => !change.undone_by) &&
-        html`<button type="button" class="link" onClick=${() => onUndo(revision)}>Undo</button>`}
+        ${
+          changes.some((change) => !change.undone_by) &&
+          html`<button type="button" class="link" onClick=${() => onUndo(revision)}>Undo</button>`
+        }
       </header>
       ${changes.map((change) => html`<${Change} ...${change} />`)}
     </li>`;
   return html`<details>
     <summary>History <span class="count">${revisions.length}</span></summary>
     <${Loaded} from=${history}>
-      ${() => (revisions.length ? html`<ol class="entries">${revisions.map(entry)}</ol>` : html`<p class="faint">Nobody has changed this record.</p>`)}
+      ${() =>
+        revisions.length
+          ? html`<ol class="entries">
+              ${revisions.map(entry)}
+            </ol>`
+          : html`<p class="faint">Nobody has changed this record.</p>`}
     <//>
   </details>`;
 }

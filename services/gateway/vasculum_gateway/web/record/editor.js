@@ -14,7 +14,7 @@ import { Field, inputOf } from "./field.js";
 import { asText, evidenceOf, groupsOf, stopsOf, targetOf } from "./fields.js";
 import { Suggestions } from "./suggestions.js";
 
-export function Editor({ specimen: loaded, onAccepted, onUndo }) {
+export function Editor({ specimen: loaded, sampled, onAccepted, onUndo }) {
   const { canWrite, vocabulary } = useWorkspace();
   const draft = useDraft(loaded);
   const { specimen } = draft;
@@ -24,8 +24,14 @@ export function Editor({ specimen: loaded, onAccepted, onUndo }) {
   const [added, setAdded] = useState([]);
   const [look, setLook] = useState({ target: onAccepted && targetOf(specimen) });
   const visited = useRef(new Set());
+  const form = useRef();
   const accepted = history.data?.accepted ?? [];
-  const groups = groupsOf(specimen, { sure: vocabulary.sure, accepted, added: [...added, ...Object.keys(draft.edits)] });
+  const groups = groupsOf(specimen, {
+    sure: vocabulary.sure,
+    accepted,
+    sampled,
+    added: [...added, ...Object.keys(draft.edits)],
+  });
   const stops = stopsOf(groups);
 
   function lookAt(term) {
@@ -39,7 +45,7 @@ export function Editor({ specimen: loaded, onAccepted, onUndo }) {
     input?.select();
     return Boolean(input);
   }
-  useLayoutEffect(() => void (onAccepted && focusNextDoubt()), []);
+  useLayoutEffect(() => void ((onAccepted && focusNextDoubt()) || form.current.focus()), []);
   useLayoutEffect(() => look.added && inputOf(look.added).focus(), [look]);
 
   const save = () => draft.dirty && action.run(async () => (await draft.save()) && toast("Saved."));
@@ -81,8 +87,8 @@ export function Editor({ specimen: loaded, onAccepted, onUndo }) {
 
   return html`<div class="bench">
     <${Viewer} specimen=${specimen} target=${look.target} marks=${evidenceOf(specimen, look.term)} />
-    <section class="record" aria-label="Record">
-      <${Heading} specimen=${specimen} doubts=${stops.length} />
+    <section class="record" aria-label="Record of ${specimen.id}" tabindex="-1" ref=${form}>
+      <${Heading} specimen=${specimen} doubts=${stops.length} sampled=${sampled} />
       <div class="fields">
         ${specimen.record.informationWithheld && html`<p class="notice">${specimen.record.informationWithheld}</p>`}
         ${groups.map(
@@ -92,38 +98,55 @@ export function Editor({ specimen: loaded, onAccepted, onUndo }) {
               ${fields.map((field) => html`<${Field} key=${field.term} field=${field} draft=${draft} readOnly=${!canWrite} onFocus=${lookAt} />`)}
             </fieldset>`,
         )}
-        ${canWrite &&
-        html`<div class="row">
-          <${Choice} aria-label="Add a field" value="" options=${[["", "Add a field…"], ...addable.sort().map((it) => [it, it])]} onChoose=${addField} />
-          <button type="button" onClick=${() => protect(!specimen.protected)}>${specimen.protected ? "Lift protection" : "Protect locality"}</button>
-        </div>`}
+        ${
+          canWrite &&
+          html`<div class="row">
+            <${Choice}
+              aria-label="Add a field"
+              value=""
+              options=${[["", "Add a field…"], ...addable.sort().map((it) => [it, it])]}
+              onChoose=${addField}
+            />
+            <button type="button" onClick=${() => protect(!specimen.protected)}>
+              ${specimen.protected ? "Lift protection" : "Protect locality"}
+            </button>
+          </div>`
+        }
         <${Determinations} specimen=${specimen} />
         <${LabelText} specimen=${specimen} />
         ${canWrite && html`<${History} history=${history} onUndo=${undo} />`}
       </div>
-      ${!specimen.reviewed_at && specimen.reading?.warnings.length > 0 &&
-      html`<ul class="warnings" aria-label="Warnings">${specimen.reading.warnings.map((text) => html`<li>${text}</li>`)}</ul>`}
+      ${
+        !specimen.reviewed_at &&
+        specimen.reading?.warnings.length > 0 &&
+        html`<ul class="warnings" aria-label="Warnings">
+          ${specimen.reading.warnings.map((text) => html`<li>${text}</li>`)}
+        </ul>`
+      }
       ${canWrite && html`<${Suggestions} draft=${draft} />`}
       ${draft.overtaken && html`<${Overtaken} overtaken=${draft.overtaken} history=${history.data} />`}
       <${Failure} error=${action.error} />
-      ${canWrite &&
-      html`<footer>
-        <button type="button" disabled=${!draft.dirty} onClick=${save}>Save</button>
-        <button type="button" class="primary" aria-busy=${action.busy} onClick=${accept}>
-          ${onAccepted ? "Accept and go on" : "Mark as reviewed"} <kbd>${onAccepted && checked ? "Enter" : "Ctrl Enter"}</kbd>
-        </button>
-      </footer>`}
+      ${
+        canWrite &&
+        html`<footer>
+          <button type="button" disabled=${!draft.dirty} onClick=${save}>Save</button>
+          <button type="button" class="primary" aria-busy=${action.busy} onClick=${accept}>
+            ${onAccepted ? "Accept and go on" : "Mark as reviewed"}
+            <kbd>${onAccepted && checked ? "Enter" : "Ctrl Enter"}</kbd>
+          </button>
+        </footer>`
+      }
     </section>
   </div>`;
 }
 
-function Heading({ specimen, doubts }) {
+function Heading({ specimen, doubts, sampled }) {
   const { reviewed_at, reviewed_by } = specimen;
   const review = reviewed_by ? `Reviewed by ${reviewed_by}` : "Accepted unseen";
   return html`<header>
     <h2>${specimen.id}</h2>
     ${reviewed_at && html`<span class="chip good" title=${moment(reviewed_at)}>${review}</span>`}
-    ${doubts > 0 && html`<span class="chip doubt">${plural(doubts, "field")} to check</span>`}
+    ${doubts > 0 && html`<span class="chip doubt">${sampled ? "In a sample: check every field" : `${plural(doubts, "field")} to check`}</span>`}
     ${specimen.protected && html`<span class="chip">Protected</span>`}
     ${specimen.images.length > 0 && html`<a class="button" href=${sheetLink(specimen, "similar")}><${Icon} name="similar" />Similar</a>`}
   </header>`;
@@ -133,10 +156,14 @@ function Heading({ specimen, doubts }) {
 function Overtaken({ overtaken, history }) {
   const notice = useRef();
   useLayoutEffect(() => notice.current.focus(), [overtaken]);
-  const latest = history?.changes.find((change) => overtaken.changed.includes(change.term) || change.term === "reviewed");
-  const what = overtaken.changed.length ? `changed ${overtaken.changed.map(labelOf).join(", ")}` : "reviewed this sheet";
+  const latest = history?.changes.find(
+    (change) => overtaken.changed.includes(change.term) || change.term === "reviewed",
+  );
+  const what = overtaken.changed.length
+    ? `changed ${overtaken.changed.map(labelOf).join(", ")}`
+    : "reviewed this sheet";
   return html`<p class="notice doubt" role="alert" tabindex="-1" ref=${notice}>
-    Not saved: ${latest?.undone_by ?? latest?.holder ?? "somebody"} ${what} while you had it open. The form now shows that, with your edits
-    on top. Check it and save again.
+    Not saved: ${latest?.undone_by ?? latest?.holder ?? "somebody"} ${what} while you had it open. The form now shows
+    that, with your edits on top. Check it and save again.
   </p>`;
 }

@@ -20,7 +20,9 @@ export function Field({ field, draft, readOnly, onFocus }) {
   const { term, confidence, parts } = field;
   const value = draft.valueOf(term);
   const status = term in draft.edits ? "edited" : field.status;
-  const [word, meaning] = STATUS[status] ?? (confidence === undefined ? [] : [percent(confidence), "The reader's confidence"]);
+  const [word, meaning] =
+    STATUS[status] ??
+    (confidence === undefined ? [] : [percent(Math.floor(100 * confidence) / 100), "The reader's confidence"]);
   const control = {
     id: `field-${term}`,
     value,
@@ -43,10 +45,12 @@ export function Field({ field, draft, readOnly, onFocus }) {
       </span>
       ${!readOnly && html`<${Alternative} term=${term} draft=${draft} />`}
     </div>
-    ${parts.length > 0 &&
-    html`<div class="parts">
-      ${parts.map((part) => html`<${Field} key=${part.term} field=${part} draft=${draft} readOnly=${readOnly} onFocus=${onFocus} />`)}
-    </div>`}`;
+    ${
+      parts.length > 0 &&
+      html`<div class="parts">
+        ${parts.map((part) => html`<${Field} key=${part.term} field=${part} draft=${draft} readOnly=${readOnly} onFocus=${onFocus} />`)}
+      </div>`
+    }`;
 }
 
 /** As high as its text, so that nothing is accepted out of sight. */

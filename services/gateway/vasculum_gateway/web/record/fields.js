@@ -7,12 +7,12 @@ const MARGIN = 0.03;
 export const asText = (value) => String(value ?? "");
 
 /** Pairs of a heading and its fields. `added` are terms to show although the record lacks them. */
-export function groupsOf(specimen, { sure, accepted, added }) {
+export function groupsOf(specimen, { sure, accepted, added, sampled }) {
   const present = new Set([...Object.keys(specimen.record), ...added]);
   const field = (term, parent) => {
     const status = statusOf(specimen, term, sure, accepted);
-    // Parts follow their term, so one look at it settles them too.
-    const stop = ["missing", "doubtful", "disputed"].includes(status) && !parent?.stop;
+    const needsLook = ["missing", "doubtful", "disputed"].includes(status) || (sampled && status === "read");
+    const stop = needsLook && !parent?.stop; // parts follow their term, so one look at it settles them too
     const self = { term, status, stop, confidence: specimen.confidence[term] };
     return { ...self, parts: (PARTS[term] ?? []).filter((part) => present.has(part)).map((part) => field(part, self)) };
   };
@@ -30,9 +30,9 @@ export const stopsOf = (groups) =>
 function statusOf(specimen, term, sure, accepted) {
   const open = !specimen.reviewed_at && specimen.reading;
   if (term in specimen.corrected) return "corrected";
-  if (!(term in specimen.record)) return open && ESSENTIAL.includes(term) ? "missing" : "empty";
+  if (!(term in specimen.record)) return open && ESSENTIAL.includes(term) ? "missing" : "blank";
   if (open && specimen.disagreements.some((each) => each.term === term)) return "disputed";
-  if (specimen.sources[term] !== "read") return specimen.sources[term] ?? "empty";
+  if (specimen.sources[term] !== "read") return specimen.sources[term] ?? "blank";
   if (accepted.includes(term)) return "accepted";
   return open && !(specimen.confidence[term] >= sure) ? "doubtful" : "read";
 }
@@ -51,7 +51,9 @@ export function targetOf(specimen, term) {
   const label = labels.find(({ box }) => box[0] <= x && x <= box[2] && box[1] <= y && y <= box[3]);
   const [left, top, right, bottom] = label?.box ?? [x - 0.1, y - 0.1, x + 0.1, y + 0.1];
   const line = label?.rotation % 180 ? [x, top, x, bottom] : [left, y, right, y];
-  const around = [0, 1, 2, 3].map((side) => (side < 2 ? Math.min : Math.max)(...[line, ...boxes].map((box) => box[side])));
+  const around = [0, 1, 2, 3].map((side) =>
+    (side < 2 ? Math.min : Math.max)(...[line, ...boxes].map((box) => box[side])),
+  );
   return { box: padded(around), rotation: label?.rotation };
 }
 

@@ -7,11 +7,14 @@ const TYPING_PAUSE = 100;
 export function NameInput({ onComplete, onInput, ...input }) {
   const [prefix, setPrefix] = useState("");
   const [active, setActive] = useState(-1);
-  const found = useLoad(async (signal) => {
-    if (prefix.length < 2) return [];
-    await pause(TYPING_PAUSE);
-    return (await get("v1/names", { prefix, limit: 8 }, signal)).names;
-  }, [prefix]);
+  const found = useLoad(
+    async (signal) => {
+      if (prefix.length < 2) return [];
+      await pause(TYPING_PAUSE);
+      return (await get("v1/names", { prefix, limit: 8 }, signal)).names;
+    },
+    [prefix],
+  );
   const names = found.data ?? [];
 
   function offer(text) {
@@ -51,7 +54,12 @@ export function NameInput({ onComplete, onInput, ...input }) {
     <ul id="names" role="listbox" aria-label="Names in the checklist" hidden=${!names.length}>
       ${names.map(
         (name, index) =>
-          html`<li id="name-${index}" role="option" aria-selected=${index === active} onMouseDown=${(event) => choose(event, name)}>
+          html`<li
+            id="name-${index}"
+            role="option"
+            aria-selected=${index === active}
+            onMouseDown=${(event) => choose(event, name)}
+          >
             <i>${name.scientificName}</i><span class="faint">${name.family}</span>
           </li>`,
       )}

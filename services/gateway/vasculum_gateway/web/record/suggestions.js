@@ -28,7 +28,13 @@ export function Suggestions({ draft }) {
             ${suggestion.sources.slice(0, 3).map((sheet) => html`<a href=${sheetLink(sheet)}>${sheet.id}</a>`)}
             <button type="button" onClick=${() => take(suggestion)}>Fill in <kbd>F2</kbd></button>
           </header>
-          <dl>${suggestion.values.map(([term, value]) => html`<dt>${labelOf(term)}</dt><dd>${value}</dd>`)}</dl>
+          <dl>
+            ${suggestion.values.map(
+              ([term, value]) =>
+                html`<dt>${labelOf(term)}</dt>
+                  <dd>${value}</dd>`,
+            )}
+          </dl>
         </section>`,
     )}
   </div>`;

@@ -19,7 +19,10 @@ export function Add({ query }) {
   async function addOne(image) {
     const item = await upload(await announce(collection, [image]), 1, image);
     if (item.status === "failed") throw new Error(`${image.name}: ${item.error}`);
-    const notes = [item.status !== "created" && `${item.specimen} was in the collection already.`, ...item.warnings].filter(Boolean);
+    const notes = [
+      item.status !== "created" && `${item.specimen} was in the collection already.`,
+      ...item.warnings,
+    ].filter(Boolean);
     if (notes.length) toast(notes.join(" "));
     go(sheetLink({ collection, id: item.specimen }));
   }
@@ -30,8 +33,13 @@ export function Add({ query }) {
   }
   const take = (files) =>
     action.run(async () => {
-      const { tables = [], images = [] } = Object.groupBy(files, (file) => (TABLE.test(file.name) ? "tables" : "images"));
-      if (tables.length > 1) throw new Error(`Add one table or archive at a time. These are ${tables.length}: ${tables[0].name}, ${tables[1].name}…`);
+      const { tables = [], images = [] } = Object.groupBy(files, (file) =>
+        TABLE.test(file.name) ? "tables" : "images",
+      );
+      if (tables.length > 1)
+        throw new Error(
+          `Add one table or archive at a time. These are ${tables.length}: ${tables[0].name}, ${tables[1].name}…`,
+        );
       if (!collections.length) {
         go(link(collection, "add"));
         await send("PUT", collectionPath(collection), {});
@@ -48,7 +56,9 @@ export function Add({ query }) {
     return html`<${Failure} error=${action.error} />
       <${Dropzone} title="Drop sheets here" multiple onFiles=${take}>
         <p>One sheet opens beside its record. Many sheets, a folder or a table become a job that you can watch.</p>
-        <p class="faint">JPEG, TIFF, PNG, JPEG 2000, WebP or HEIC · CSV, XLSX, a zip of images or a Darwin Core Archive</p>
+        <p class="faint">
+          JPEG, TIFF, PNG, JPEG 2000, WebP or HEIC · CSV, XLSX, a zip of images or a Darwin Core Archive
+        </p>
       <//>
       <p class="faint">For scans that lie on a server, <code>vasculum ingest</code> reads them in place.</p>`;
   }

@@ -33,21 +33,36 @@ function Mapped({ map, by }) {
   const singled = groups.includes(only) ? only : null;
 
   useLayoutEffect(() => {
-    plot.current = new Plot(canvas.current, map, { onHover: setHovered, onPick: (index) => go(sheetLink({ collection, id: map.ids[index] })) });
+    plot.current = new Plot(canvas.current, map, {
+      onHover: setHovered,
+      onPick: (index) => go(sheetLink({ collection, id: map.ids[index] })),
+    });
     return () => plot.current.stop();
   }, [map]);
-  useLayoutEffect(() => plot.current.paint(codes, singled ? [{ ...singled, colour: singled.ownColour }] : groups), [groups, singled]);
+  useLayoutEffect(
+    () => plot.current.paint(codes, singled ? [{ ...singled, colour: singled.ownColour }] : groups),
+    [groups, singled],
+  );
 
   const entry = (group) =>
     html`<li>
-      <button type="button" aria-pressed=${group === singled} onClick=${() => setOnly(group === singled ? null : group)}>
+      <button
+        type="button"
+        aria-pressed=${group === singled}
+        onClick=${() => setOnly(group === singled ? null : group)}
+      >
         <span class="dot" style=${{ background: group === singled ? group.ownColour : group.colour }}></span>
         <span class="grow clipped">${group.name}</span><span class="faint">${number(group.size)}</span>
       </button>
     </li>`;
   return html`<div class="sided">
     <div class="plot">
-      <canvas ref=${canvas} tabindex="0" role="img" aria-label="Map of ${plural(map.ids.length, "sheet")}. Arrow keys pan, plus and minus zoom. Explore lists the same sheets."></canvas>
+      <canvas
+        ref=${canvas}
+        tabindex="0"
+        role="img"
+        aria-label="Map of ${plural(map.ids.length, "sheet")}. Arrow keys pan, plus and minus zoom. Explore lists the same sheets."
+      ></canvas>
       <div class="tools">
         <${IconButton} icon="plus" label="Zoom in" onClick=${() => plot.current.zoom(1.6)} />
         <${IconButton} icon="minus" label="Zoom out" onClick=${() => plot.current.zoom(1 / 1.6)} />
@@ -58,8 +73,12 @@ function Mapped({ map, by }) {
     <aside aria-label="Legend">
       <h2>${plural(map.ids.length, "sheet")}</h2>
       <p class="faint">Sheets that look alike lie close together. ${map.job && "A newer map is being computed."}</p>
-      <${Labelled} label="Colour by"><${Choice} value=${by} options=${COLOURINGS.map((it) => [it, it])} onChoose=${(colour) => refine({ colour })} /><//>
-      <ul class="legend">${groups.slice(0, LEGEND_ROWS).map(entry)}</ul>
+      <${Labelled} label="Colour by"
+        ><${Choice} value=${by} options=${COLOURINGS.map((it) => [it, it])} onChoose=${(colour) => refine({ colour })}
+      /><//>
+      <ul class="legend">
+        ${groups.slice(0, LEGEND_ROWS).map(entry)}
+      </ul>
       ${groups.length > LEGEND_ROWS && html`<p class="faint">and ${number(groups.length - LEGEND_ROWS)} smaller ones</p>`}
     </aside>
   </div>`;
@@ -73,7 +92,9 @@ function Tip({ map, index, place }) {
     return () => clearTimeout(timer);
   }, []);
   const id = map.ids[index];
-  const [species, genus, family, country] = ["species", "genus", "family", "country"].map((column) => nameAt(map, column, index));
+  const [species, genus, family, country] = ["species", "genus", "family", "country"].map((column) =>
+    nameAt(map, column, index),
+  );
   return html`<div class="tip" role="tooltip" style=${place}>
     ${resting ? html`<${Thumbnail} sheet=${{ collection, id }} />` : html`<span class="thumbnail"></span>`}
     <strong><${Name} name=${species ?? genus ?? family} /></strong>

@@ -1,12 +1,19 @@
 import { collectionPath, download, get, isRunning } from "../lib/api.js";
-import { number, percent } from "../lib/format.js";
+import { number } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { html, useAction, useEffect, useLoad, usePolling, useState, useWorkspace } from "../lib/ui.js";
 import { Icon } from "../parts/icon.js";
 import { Job } from "../parts/job.js";
 import { Empty, Failure, Loaded, Panel } from "../parts/states.js";
 
-const COUNTS = { specimens: "Specimens", with_image: "With an image", families: "Families", genera: "Genera", species: "Species", protected: "Protected" };
+const COUNTS = {
+  specimens: "Specimens",
+  with_image: "With an image",
+  families: "Families",
+  genera: "Genera",
+  species: "Species",
+  protected: "Protected",
+};
 const FORMATS = {
   csv: ["Darwin Core table", "CSV, for a spreadsheet"],
   dwca: ["Darwin Core Archive", "For GBIF and portals"],
@@ -29,7 +36,15 @@ export function Overview() {
 
   const page = (data) =>
     data.specimens || running
-      ? html`<dl class="counts">${Object.entries(COUNTS).map(([name, label]) => html`<div><dt>${label}</dt><dd>${number(data[name])}</dd></div>`)}</dl>
+      ? html`<dl class="counts">
+            ${Object.entries(COUNTS).map(
+              ([name, label]) =>
+                html`<div>
+                  <dt>${label}</dt>
+                  <dd>${number(data[name])}</dd>
+                </div>`,
+            )}
+          </dl>
           <div class="columns"><${Progress} ...${data} /><${Genera} genera=${data.largest_genera} /></div>
           <div class="columns"><${Exports} /><${Jobs} jobs=${jobs} /></div>`
       : html`<${Empty} title="This collection is empty">
@@ -45,20 +60,28 @@ export function Overview() {
 function Progress({ reviewed, unseen, waiting, sure, doubtful }) {
   const { collection, canWrite } = useWorkspace();
   const read = reviewed + unseen + waiting;
+  const done = read && Math.floor((100 * (read - waiting)) / read);
   const shares = [
     ["reviewed", "Reviewed", reviewed],
     ["unseen", "Accepted unseen", unseen],
     ["sure", "Waiting, no doubts", sure],
     ["doubtful", "Waiting, with doubts", doubtful],
   ];
-  const start = canWrite && waiting > 0 && html`<a class="button primary" href=${link(collection, "review")}>Start reviewing</a>`;
+  const start =
+    canWrite && waiting > 0 && html`<a class="button primary" href=${link(collection, "review")}>Start reviewing</a>`;
   return html`<${Panel} title="Review" actions=${start}>
-    <p><strong class="figure">${percent(read && Math.floor((100 * (read - waiting)) / read) / 100)}</strong> of ${number(read)} done</p>
-    <div class="meter" aria-hidden="true">${shares.map(([state, , count]) => html`<span data-state=${state} style=${{ flexGrow: count }}></span>`)}</div>
+    <p><strong class="figure">${done}%</strong> of ${number(read)} done</p>
+    <div class="meter" aria-hidden="true">
+      ${shares.map(([state, , count]) => html`<span data-state=${state} style=${{ flexGrow: count }}></span>`)}
+    </div>
     <ul class="tally">
       ${shares.map(
         ([state, label, count]) =>
-          html`<li><a href=${link(collection, "explore", { state })}><span class="dot" data-state=${state}></span><span class="grow">${label}</span>${number(count)}</a></li>`,
+          html`<li>
+            <a href=${link(collection, "explore", { state })}
+              ><span class="dot" data-state=${state}></span><span class="grow">${label}</span>${number(count)}</a
+            >
+          </li>`,
       )}
     </ul>
   <//>`;
@@ -73,7 +96,8 @@ function Genera({ genera }) {
         ({ name, specimens }) =>
           html`<li>
             <a href=${link(collection, "explore", { genus: name })}>
-              <i>${name}</i><progress aria-hidden="true" max=${genera[0].specimens} value=${specimens}></progress><span>${number(specimens)}</span>
+              <i>${name}</i><progress aria-hidden="true" max=${genera[0].specimens} value=${specimens}></progress
+              ><span>${number(specimens)}</span>
             </a>
           </li>`,
       )}
@@ -85,8 +109,14 @@ function Exports() {
   const { collection, canWrite } = useWorkspace();
   const action = useAction();
   const [limits, setLimits] = useState({});
-  const save = (format) => action.run(() => download(`${collectionPath(collection)}/export`, { format, ...limits }, `${collection}.${format}`));
-  return html`<${Panel} title="Export" actions=${html`<span role="status">${action.busy && "Preparing the file…"}</span>`}>
+  const save = (format) =>
+    action.run(() =>
+      download(`${collectionPath(collection)}/export`, { format, ...limits }, `${collection}.${format}`),
+    );
+  return html`<${Panel}
+    title="Export"
+    actions=${html`<span role="status">${action.busy && "Preparing the file…"}</span>`}
+  >
     <div class="exports">
       ${Object.entries(FORMATS).map(
         ([format, [name, use]]) =>
@@ -99,7 +129,12 @@ function Exports() {
       ${Object.entries(LIMITS).map(
         ([name, label]) =>
           (canWrite || name !== "public") &&
-          html`<label class="tick"><input type="checkbox" onChange=${(event) => setLimits({ ...limits, [name]: event.target.checked })} />${label}</label>`,
+          html`<label class="tick"
+            ><input
+              type="checkbox"
+              onChange=${(event) => setLimits({ ...limits, [name]: event.target.checked })}
+            />${label}</label
+          >`,
       )}
     </div>
     <${Failure} error=${action.error} />
@@ -111,7 +146,9 @@ const Jobs = ({ jobs }) =>
     <${Loaded} from=${jobs}>
       ${(all) =>
         all.length
-          ? all.filter((job, index) => index < JOBS_SHOWN || isRunning(job)).map((job) => html`<${Job} key=${job.id} job=${job} onChange=${jobs.reload} />`)
+          ? all
+              .filter((job, index) => index < JOBS_SHOWN || isRunning(job))
+              .map((job) => html`<${Job} key=${job.id} job=${job} onChange=${jobs.reload} />`)
           : html`<p class="faint">Imports and other long work show here.</p>`}
     <//>
   <//>`;

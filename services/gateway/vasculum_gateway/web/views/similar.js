@@ -34,20 +34,33 @@ export function Similar({ query }) {
   const search = { ...scope, ...chosen(FILTERS, query), sort, limit: count, among: count };
 
   const ask = (stored, uploaded, options) => (signal) =>
-    id ? get(`${path}/${stored}`, options, signal) : file && call("POST", `v1/${uploaded}`, { query: options, form: { file }, signal });
+    id
+      ? get(`${path}/${stored}`, options, signal)
+      : file && call("POST", `v1/${uploaded}`, { query: options, form: { file }, signal });
   const specimen = useLoad((signal) => id && get(path, {}, signal), [id]);
   const found = useLoad(ask("similar", "search", search), [id, file, JSON.stringify(search)]);
   const identification = useLoad(ask("identify", "identify", scope), [id, file, JSON.stringify(scope)]);
 
   if (!id && !file) {
-    return html`<div class="page narrow"><h1>Search by image</h1><${Dropzone} title="Drop an image here" onFiles=${([it]) => searchWith(collection, it)} /></div>`;
+    return html`<div class="page narrow">
+      <h1>Search by image</h1>
+      <${Dropzone} title="Drop an image here" onFiles=${([it]) => searchWith(collection, it)} />
+    </div>`;
   }
   const marks = region ? [region.split(",").map(Number)] : [];
   const subject = file
     ? html`<${Photo} file=${file} />`
-    : html`<${Loaded} from=${specimen}>${(it) => html`<${Viewer} specimen=${it} marks=${marks} onRegion=${(box) => refine({ region: String(box) }, { step: true })} />`}<//>`;
+    : html`<${Loaded} from=${specimen}
+        >${(it) => html`<${Viewer} specimen=${it} marks=${marks} onRegion=${(box) => refine({ region: String(box) }, { step: true })} />`}<//
+      >`;
   if (query.with) {
-    return html`<${Comparison} subject=${subject} title=${id ?? file.name} record=${specimen.data?.record} hits=${found.data?.hits ?? []} query=${query} />`;
+    return html`<${Comparison}
+      subject=${subject}
+      title=${id ?? file.name}
+      record=${specimen.data?.record}
+      hits=${found.data?.hits ?? []}
+      query=${query}
+    />`;
   }
 
   const card = (hit) =>
@@ -59,14 +72,20 @@ export function Similar({ query }) {
     />`;
   const results = ({ hits, not_searched }) =>
     html`${not_searched.length > 0 && html`<p class="notice">Left out, because another model indexed them: ${not_searched.join(", ")}</p>`}
-    ${hits.length ? html`<ul class="gallery" aria-label="Similar sheets">${hits.map(card)}</ul>` : html`<${Empty} title="No other sheet matches" />`}
+    ${
+      hits.length
+        ? html`<ul class="gallery" aria-label="Similar sheets">
+            ${hits.map(card)}
+          </ul>`
+        : html`<${Empty} title="No other sheet matches" />`
+    }
     ${hits.length === count && count < MOST && html`<p class="empty"><button type="button" onClick=${() => refine({ count: count * 2 })}>Show more</button></p>`}`;
   const { record } = specimen.data ?? {};
   return html`<div class="split">
     <section class="subject" aria-label="Sheet">
       <header class="toolbar">
         <h1>${id ? html`<a href=${sheetLink({ collection, id })}>${id}</a>` : file.name}</h1>
-        ${record && html`<span class="grow clipped"><${Name} name=${record.scientificName} /> <span class="faint">${gatheringOf(record)}</span></span>`}
+        ${record && html`<span class="grow clipped"><${Name} name=${record.scientificName} /> <span class="faint">${gatheringOf(record) && `· ${gatheringOf(record)}`}</span></span>`}
         ${region && html`<button type="button" onClick=${() => refine({ region: "" }, { step: true })}>Remove the box</button>`}
       </header>
       ${subject}
@@ -75,15 +94,33 @@ export function Similar({ query }) {
       <${Identification} loaded=${identification} />
       <div class="row options">
         <h2 class="grow">${region ? "Sheets like the box" : "Similar sheets"}</h2>
-        <${Labelled} label="Show"><input type="number" min="1" max=${MOST} value=${count} onChange=${(event) => refine({ count: event.target.value })} /><//>
-        <${Labelled} label="Sort by"><${Choice} value=${sort} options=${ORDERS} onChoose=${(sort) => refine({ sort })} /><//>
+        <${Labelled} label="Show"
+          ><input
+            type="number"
+            min="1"
+            max=${MOST}
+            value=${count}
+            onChange=${(event) => refine({ count: event.target.value })}
+        /><//>
+        <${Labelled} label="Sort by"
+          ><${Choice} value=${sort} options=${ORDERS} onChoose=${(sort) => refine({ sort })}
+        /><//>
         <${Models} index=${index} />
-        ${collections.length > 1 &&
-        html`<label class="tick">
-          <input type="checkbox" checked=${Boolean(everywhere)} onChange=${(event) => refine({ everywhere: event.target.checked || "" })} />All collections
-        </label>`}
+        ${
+          collections.length > 1 &&
+          html`<label class="tick">
+            <input
+              type="checkbox"
+              checked=${Boolean(everywhere)}
+              onChange=${(event) => refine({ everywhere: event.target.checked || "" })}
+            />All collections
+          </label>`
+        }
       </div>
-      <details open=${Object.keys(chosen(FILTERS, query)).length > 0 || undefined}><summary>Filters</summary><${Filters} filters=${FILTERS} query=${query} /></details>
+      <details open=${Object.keys(chosen(FILTERS, query)).length > 0 || undefined}>
+        <summary>Filters</summary>
+        <${Filters} filters=${FILTERS} query=${query} />
+      </details>
       <${Loaded} from=${found} text="Searching…">${results}<//>
     </section>
   </div>`;
@@ -92,6 +129,13 @@ export function Similar({ query }) {
 function Models({ index = "" }) {
   const { collection } = useWorkspace();
   const loaded = useLoad((signal) => get(`${collectionPath(collection)}/indexes`, {}, signal), []);
-  const options = (loaded.data?.indexes ?? []).filter((each) => each.ready).map((each) => [each.default ? "" : each.name, `${each.name} (${each.model})`]);
-  return options.length > 1 && html`<${Labelled} label="Model"><${Choice} value=${index} options=${options} onChoose=${(index) => refine({ index })} /><//>`;
+  const options = (loaded.data?.indexes ?? [])
+    .filter((each) => each.ready)
+    .map((each) => [each.default ? "" : each.name, `${each.name} (${each.model})`]);
+  return (
+    options.length > 1 &&
+    html`<${Labelled} label="Model"
+      ><${Choice} value=${index} options=${options} onChoose=${(index) => refine({ index })}
+    /><//>`
+  );
 }

@@ -13,7 +13,10 @@ export function Supervise({ query }) {
   const { collection, isAdmin } = useWorkspace();
   const path = collectionPath(collection);
   const loaded = useLoad(async (signal) => {
-    const [{ batches }, { reviewers }] = await Promise.all([get(`${path}/batches`, {}, signal), get(`${path}/reviewers`, {}, signal)]);
+    const [{ batches }, { reviewers }] = await Promise.all([
+      get(`${path}/batches`, {}, signal),
+      get(`${path}/reviewers`, {}, signal),
+    ]);
     return { batches, reviewers };
   }, []);
   const sampled = loaded.data?.batches.find((batch) => String(batch.id) === query.batch);
@@ -26,7 +29,9 @@ export function Supervise({ query }) {
           ${sampled && html`<${Sample} key=${sampled.id} batch=${sampled} onChange=${loaded.reload} />`}
           <${People} reviewers=${reviewers} onChange=${loaded.reload} />`}
     <//>
-    <p class="faint">To edit one field on many sheets, select them in <a href=${link(collection, "explore")}>Explore</a>.</p>
+    <p class="faint">
+      To edit one field on many sheets, select them in <a href=${link(collection, "explore")}>Explore</a>.
+    </p>
   </div>`;
 }
 
@@ -36,30 +41,63 @@ function Batches({ batches, reviewers, onChange }) {
   const [creating, setCreating] = useState(false);
   const [dissolving, setDissolving] = useState(null);
   const pathOf = (batch) => `${collectionPath(collection)}/batches/${batch.id}`;
-  const assign = (batch, assignee) => action.run(() => send("PATCH", pathOf(batch), { assignee: assignee || null }).then(onChange));
+  const assign = (batch, assignee) =>
+    action.run(() => send("PATCH", pathOf(batch), { assignee: assignee || null }).then(onChange));
 
   function row(batch) {
     const { id, name, assignee, specimens, waiting, sampled, sample_waiting } = batch;
     return html`<tr key=${id}>
       <th scope="row"><a href=${link(collection, "explore", { batch: id })}>${name}</a></th>
-      <td><${Choice} aria-label="Assignee of ${name}" disabled=${!isAdmin} value=${assignee ?? ""} options=${assignees(reviewers)} onChoose=${(to) => assign(batch, to)} /></td>
-      <td><span class="row"><progress aria-hidden="true" max=${specimens} value=${specimens - waiting}></progress>${number(specimens - waiting)} of ${number(specimens)}</span></td>
-      <td><a href=${link(collection, "supervise", { batch: id })}>${sampled ? `${sampled - sample_waiting} of ${sampled} reviewed` : "Not drawn"}</a></td>
+      <td>
+        <${Choice}
+          aria-label="Assignee of ${name}"
+          disabled=${!isAdmin}
+          value=${assignee ?? ""}
+          options=${assignees(reviewers)}
+          onChoose=${(to) => assign(batch, to)}
+        />
+      </td>
+      <td>
+        <span class="row"
+          ><progress aria-hidden="true" max=${specimens} value=${specimens - waiting}></progress
+          >${number(specimens - waiting)} of ${number(specimens)}</span
+        >
+      </td>
+      <td>
+        <a href=${link(collection, "supervise", { batch: id })}
+          >${sampled ? `${sampled - sample_waiting} of ${sampled} reviewed` : "Not drawn"}</a
+        >
+      </td>
       <td class="actions">
         ${waiting > 0 && html`<a href=${link(collection, "review", { batch: id })}>Review</a>`}
         ${isAdmin && html`<button type="button" class="link" onClick=${() => setDissolving(batch)}>Dissolve</button>`}
       </td>
     </tr>`;
   }
-  return html`<${Panel} title="Batches" actions=${isAdmin && html`<button type="button" class="primary" onClick=${() => setCreating(true)}>New batch</button>`}>
-    ${batches.length
-      ? html`<${Table} columns=${["Batch", "Assigned to", "Done", "Random sample", ""]}>${batches.map(row)}<//>`
-      : html`<p class="faint">No batches yet. A batch puts sheets into one person's queue, and lets you measure the reader on a random sample of them.</p>`}
+  return html`<${Panel}
+    title="Batches"
+    actions=${isAdmin && html`<button type="button" class="primary" onClick=${() => setCreating(true)}>New batch</button>`}
+  >
+    ${
+      batches.length
+        ? html`<${Table} columns=${["Batch", "Assigned to", "Done", "Random sample", ""]}>${batches.map(row)}<//>`
+        : html`<p class="faint">
+            No batches yet. A batch puts sheets into one person's queue, and lets you measure the reader on a random
+            sample of them.
+          </p>`
+    }
     <${Failure} error=${action.error} />
     ${creating && html`<${NewBatch} onChange=${onChange} onClose=${() => setCreating(false)} />`}
-    ${dissolving &&
-    html`<${Dialog} title="Dissolve ${dissolving.name}" confirm="Dissolve" onSubmit=${() => send("DELETE", pathOf(dissolving)).then(onChange)} onClose=${() => setDissolving(null)}>
-      <p>Its waiting sheets return to the common queue, and its sample is forgotten. Reviews and corrections stay.</p>
-    <//>`}
+    ${
+      dissolving &&
+      html`<${Dialog}
+        title="Dissolve ${dissolving.name}"
+        confirm="Dissolve"
+        onSubmit=${() => send("DELETE", pathOf(dissolving)).then(onChange)}
+        onClose=${() => setDissolving(null)}
+      >
+        <p>Its waiting sheets return to the common queue, and its sample is forgotten. Reviews and corrections stay.</p>
+      <//>`
+    }
   <//>`;
 }

@@ -6,7 +6,11 @@ import { html, useAction, useLoad, useRef, useState, useWorkspace } from "../../
 import { Choice, Failure, Labelled, Loading, Panel, Table } from "../../parts/states.js";
 import { Items } from "./import-job.js";
 
-const DATE_ORDERS = [["", "As the table shows"], ["day-first", "3 April"], ["month-first", "4 March"]];
+const DATE_ORDERS = [
+  ["", "As the table shows"],
+  ["day-first", "3 April"],
+  ["month-first", "4 March"],
+];
 
 export function Preview({ table, images, onImages, onClose }) {
   const { collection } = useWorkspace();
@@ -30,7 +34,15 @@ export function Preview({ table, images, onImages, onClose }) {
       onClose();
     });
   const actions = html`<button type="button" onClick=${onClose}>Cancel</button>
-    <button type="button" class="primary" aria-busy=${action.busy} disabled=${!loaded.data || preview.blockers.length > 0} onClick=${start}>Import</button>`;
+    <button
+      type="button"
+      class="primary"
+      aria-busy=${action.busy}
+      disabled=${!loaded.data || preview.blockers.length > 0}
+      onClick=${start}
+    >
+      Import
+    </button>`;
 
   const column = ({ header, target, example }) =>
     html`<tr key=${header}>
@@ -48,13 +60,27 @@ export function Preview({ table, images, onImages, onClose }) {
   return html`<${Panel} title=${table.name} actions=${actions}>
     <${Failure} error=${loaded.error ?? action.error} />
     ${!preview && !loaded.error && html`<${Loading} text="Looking through the file…" />`}
-    ${preview &&
-    html`<p>${joined(plural(preview.records, "record"), plural(Math.max(preview.images, images.length), "image"), "nothing is stored until you import")}</p>
-      ${preview.blockers.map((text) => html`<p class="notice failure" role="alert">${text}</p>`)}
-      ${preview.notes.map((text) => html`<p class="notice">${text}</p>`)}
-      ${preview.columns.length > 0 &&
-      html`<div class="row"><${Labelled} label="03/04/1950 means"><${Choice} value=${dateOrder} options=${DATE_ORDERS} onChoose=${setDateOrder} /><//></div>
-        <${Table} columns=${["Column", "Example", "Becomes"]}>${preview.columns.map(column)}<//>`}
-      ${preview.flagged_total > 0 && html`<h3>${plural(preview.flagged_total, "row")} to look at</h3><${Items} items=${preview.flagged} />`}`}
+    ${
+      preview &&
+      html`<p>
+          ${joined(plural(preview.records, "record"), plural(Math.max(preview.images, images.length), "image"), "nothing is stored until you import")}
+        </p>
+        ${preview.blockers.map((text) => html`<p class="notice failure" role="alert">${text}</p>`)}
+        ${preview.notes.map((text) => html`<p class="notice">${text}</p>`)}
+        ${
+          preview.columns.length > 0 &&
+          html`<div class="row">
+              <${Labelled} label="03/04/1950 means"
+                ><${Choice} value=${dateOrder} options=${DATE_ORDERS} onChoose=${setDateOrder}
+              /><//>
+            </div>
+            <${Table} columns=${["Column", "Example", "Becomes"]}>${preview.columns.map(column)}<//>`
+        }
+        ${
+          preview.flagged_total > 0 &&
+          html`<h3>${plural(preview.flagged_total, "row")} to look at</h3>
+            <${Items} items=${preview.flagged} />`
+        }`
+    }
   <//>`;
 }

@@ -3,31 +3,38 @@ import { call, collectionPath } from "../../lib/api.js";
 import { toast } from "../../parts/toast.js";
 
 const AT_ONCE = 3;
-const sending = new Set();
-addEventListener("beforeunload", (event) => sending.size && event.preventDefault());
+const FILES_FAULT = [413, 415, 422];
 
-export const isSending = (job) => sending.has(job.id);
+/** For each job that this tab has fed, whether it still does. */
+export const sending = new Map();
+addEventListener("beforeunload", (event) => [...sending.values()].includes(true) && event.preventDefault());
 
 /** Starts a job that waits for these files. */
 export function announce(collection, files) {
-  const names = new File([files.map((file) => file.name.replaceAll(/[\r\n]/g, " ")).join("\n")], "names.txt");
-  return call("POST", `${collectionPath(collection)}/imports/uploads`, { form: { file: names } });
+  const names = files.map((file) => (file.pathInFolder ?? file.name).replaceAll(/[\r\n]/g, " "));
+  const form = { file: new File([names.join("\n")], "names.txt") };
+  return call("POST", `${collectionPath(collection)}/imports/uploads`, { form });
 }
 
-export const upload = (job, number, file) => call("PUT", `v1/jobs/${job.id}/items/${number}`, { form: { file } });
+/** A file that the server turns away is reported as failed, so that the job does not wait for it. */
+export async function upload(job, number, file) {
+  const path = `v1/jobs/${job.id}/items/${number}`;
+  try {
+    return await call("PUT", path, { form: { file } });
+  } catch (error) {
+    if (!FILES_FAULT.includes(error.status)) throw error;
+    return call("PUT", path, { query: { error: error.message } });
+  }
+}
 
 export async function uploadAll(job, files) {
   const remaining = files.entries();
   async function work() {
     for (const [index, file] of remaining) {
-      if (!isSending(job)) return;
-      await upload(job, index + 1, file).catch((error) => {
-        toast(`${file.name}: ${error.message}`);
-        if (![413, 415, 422].includes(error.status)) sending.delete(job.id); // not this file's fault
-      });
+      if (sending.get(job.id)) await upload(job, index + 1, file);
     }
   }
-  sending.add(job.id);
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
-  sending.delete(job.id);
+  sending.set(job.id, true);
+  await Promise.all(Array.from({ length: AT_ONCE }, work)).catch((error) => toast(`Sending stopped. ${error.message}`));
+  sending.set(job.id, false);
 }

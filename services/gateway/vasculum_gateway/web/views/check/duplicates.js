@@ -1,4 +1,4 @@
-import { collectionPath, correctAsSeen, send } from "../../lib/api.js";
+import { collectionPath, correctAsSeen, get, send, specimenPath } from "../../lib/api.js";
 import { gatheringOf, joined } from "../../lib/format.js";
 import { html, useWorkspace } from "../../lib/ui.js";
 import { Card } from "../../parts/card.js";
@@ -10,7 +10,9 @@ export const Duplicates = ({ query }) =>
     ${({ duplicates }) =>
       duplicates.length
         ? duplicates.map((group) => html`<${Group} key=${group.key} group=${group} />`)
-        : html`<${Empty} title="No duplicates"><p>Copies of one image show here, and sheets with the same collector, number and date.</p><//>`}
+        : html`<${Empty} title="No duplicates"
+            ><p>Copies of one image show here, and sheets with the same collector, number and date.</p><//
+          >`}
   <//>`;
 
 function Group({ group: { key, kind, specimens, conflicts, dismissed } }) {
@@ -22,12 +24,23 @@ function Group({ group: { key, kind, specimens, conflicts, dismissed } }) {
   /** Notes the others in each sheet's associatedOccurrences, and gives those of this collection the chosen name. */
   async function accept(scientificName) {
     const saved = [];
+    // A link from an open sheet would tell everybody where a protected one was collected.
+    const open = await Promise.all(specimens.map(async (sheet) => !(await get(specimenPath(sheet))).protected));
     for (const sheet of specimens.filter((each) => each.collection === collection)) {
-      const links = specimens.filter((each) => each !== sheet).map((each) => `duplicate of: ${each.record.occurrenceID}`);
-      const associatedOccurrences = [...new Set([...(sheet.record.associatedOccurrences?.split(" | ") ?? []), ...links])].join(" | ");
+      const links = specimens
+        .filter((each, index) => each !== sheet && open[index])
+        .map((each) => `duplicate of: ${each.record.occurrenceID}`);
+      const associatedOccurrences = [
+        ...new Set([...(sheet.record.associatedOccurrences?.split(" | ") ?? []), ...links]),
+      ].join(" | ");
       const renamed = scientificName && !sheet.record.scientificName?.startsWith(scientificName);
-      if (!renamed && associatedOccurrences === sheet.record.associatedOccurrences) continue;
-      saved.push(await correctAsSeen(sheet, { associatedOccurrences, ...(renamed && { scientificName }) }));
+      if (!renamed && associatedOccurrences === (sheet.record.associatedOccurrences ?? "")) continue;
+      saved.push(
+        await correctAsSeen(sheet, {
+          ...(links.length > 0 && { associatedOccurrences }),
+          ...(renamed && { scientificName }),
+        }),
+      );
     }
     await dismiss(true);
     return saved;
@@ -39,6 +52,8 @@ function Group({ group: { key, kind, specimens, conflicts, dismissed } }) {
     dismissed=${dismissed}
     dismiss=${dismiss}
   >
-    <ul class="gallery">${specimens.map((sheet) => html`<${Card} sheet=${sheet} note=${sheet.collection !== collection && sheet.collection} />`)}</ul>
+    <ul class="gallery">
+      ${specimens.map((sheet) => html`<${Card} sheet=${sheet} note=${sheet.collection !== collection && sheet.collection} />`)}
+    </ul>
   <//>`;
 }

@@ -12,25 +12,40 @@ export function Findings({ kind, query, options, controls, children }) {
   const { collection } = useWorkspace();
   const offset = Number(query.offset) || 0;
   const wanted = { ...options, dismissed: query.dismissed, offset, limit: PAGE };
-  const loaded = useLoad((signal) => analysis(`${collectionPath(collection)}/${kind}`, wanted, signal), [JSON.stringify(wanted)]);
+  const loaded = useLoad(
+    (signal) => analysis(`${collectionPath(collection)}/${kind}`, wanted, signal),
+    [JSON.stringify(wanted)],
+  );
   const { total = 0, computed_at, job } = loaded.data ?? {};
   return html`<div class="page">
     <div class="row options">
       ${controls}
       <label class="tick grow">
-        <input type="checkbox" checked=${Boolean(query.dismissed)} onChange=${(event) => refine({ dismissed: event.target.checked || "", offset: "" })} />
+        <input
+          type="checkbox"
+          checked=${Boolean(query.dismissed)}
+          onChange=${(event) => refine({ dismissed: event.target.checked || "", offset: "" })}
+        />
         Show the settled ones
       </label>
       ${computed_at && html`<span class="faint">As of ${moment(computed_at)}</span>`}
       ${job && html`<button type="button" onClick=${loaded.reload}>Look for the newer result</button>`}
     </div>
     <${Loaded} from=${loaded} text="Going through the collection. A large one takes some minutes…">${children}<//>
-    ${(total > PAGE || offset > 0) &&
-    html`<nav class="row" aria-label="Pages">
-      <button type="button" disabled=${!offset} onClick=${() => refine({ offset: Math.max(0, offset - PAGE) })}>Previous</button>
-      <span>${number(Math.min(total, offset + 1))} to ${number(Math.min(total, offset + PAGE))} of ${number(total)}</span>
-      <button type="button" disabled=${offset + PAGE >= total} onClick=${() => refine({ offset: offset + PAGE })}>Next</button>
-    </nav>`}
+    ${
+      (total > PAGE || offset > 0) &&
+      html`<nav class="row" aria-label="Pages">
+        <button type="button" disabled=${!offset} onClick=${() => refine({ offset: Math.max(0, offset - PAGE) })}>
+          Previous
+        </button>
+        <span
+          >${number(Math.min(total, offset + 1))} to ${number(Math.min(total, offset + PAGE))} of ${number(total)}</span
+        >
+        <button type="button" disabled=${offset + PAGE >= total} onClick=${() => refine({ offset: offset + PAGE })}>
+          Next
+        </button>
+      </nav>`
+    }
   </div>`;
 }
 
@@ -42,7 +57,8 @@ export function Finding({ label, title, choices, dismissed, dismiss, children })
   const settle = (text, work) => () => action.run(async () => setOutcome({ text, saved: (await work()) ?? [] }));
   const undo = () =>
     action.run(async () => {
-      for (const specimen of outcome.saved) await send("POST", `${specimenPath(specimen)}/undo`, { revision: specimen.revision });
+      for (const specimen of outcome.saved)
+        await send("POST", `${specimenPath(specimen)}/undo`, { revision: specimen.revision });
       await dismiss(false);
       setOutcome(null);
     });
@@ -50,11 +66,13 @@ export function Finding({ label, title, choices, dismissed, dismiss, children })
     <header>
       <h2>${title}</h2>
       ${outcome && html`<span class="chip good" role="status">${outcome.text}</span>`}
-      ${canWrite &&
-      (outcome
-        ? html`<button type="button" onClick=${undo}>${outcome.saved.length ? "Undo" : "Reopen"}</button>`
-        : html`<button type="button" onClick=${settle("Dismissed", () => dismiss(true))}>Dismiss</button>
-            ${choices.map(([text, work]) => html`<button type="button" class="primary" aria-busy=${action.busy} onClick=${settle("Accepted", work)}>${text}</button>`)}`)}
+      ${
+        canWrite &&
+        (outcome
+          ? html`<button type="button" onClick=${undo}>${outcome.saved.length ? "Undo" : "Reopen"}</button>`
+          : html`<button type="button" onClick=${settle("Dismissed", () => dismiss(true))}>Dismiss</button>
+              ${choices.map(([text, work], index) => html`<button type="button" class=${index ? "" : "primary"} aria-busy=${action.busy} onClick=${settle("Accepted", work)}>${text}</button>`)}`)
+      }
     </header>
     <${Failure} error=${action.error} />
     ${children}

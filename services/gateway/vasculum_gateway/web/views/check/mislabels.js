@@ -11,11 +11,14 @@ const RANKS = Object.keys(TERM_AT).map((rank) => [rank, rank]);
 
 export function Mislabels({ query }) {
   const { rank = "species" } = query;
-  const controls = html`<${Labelled} label="Rank"><${Choice} value=${rank} options=${RANKS} onChoose=${(rank) => refine({ rank, offset: "" })} /><//>`;
+  const controls = html`<${Labelled} label="Rank"
+    ><${Choice} value=${rank} options=${RANKS} onChoose=${(rank) => refine({ rank, offset: "" })}
+  /><//>`;
   const list = ({ mislabels, judged, too_few }) =>
     html`${mislabels.map((each) => html`<${Mislabel} key=${each.id} sheet=${each} rank=${rank} />`)}
       ${!mislabels.length && html`<${Empty} title=${query.dismissed ? "Nothing has been dismissed" : judged ? "No likely mislabels" : "Too few named sheets to judge"} />`}
-      <p class="faint">Judged ${plural(judged, "sheet")}. Too few sheets to judge: ${plural(Object.keys(too_few).length, "taxon", "taxa")}.</p>`;
+      <p class="faint">Judged ${plural(judged, "sheet")}.</p>
+      <p class="faint">Too few sheets to judge: ${plural(Object.keys(too_few).length, "taxon", "taxa")}.</p>`;
   return html`<${Findings} kind="mislabels" query=${query} options=${{ rank }} controls=${controls}>${list}<//>`;
 }
 
@@ -30,12 +33,22 @@ function Mislabel({ sheet, rank }) {
     dismiss=${(dismissed) => send("PUT", `${collectionPath(collection)}/mislabels/dismissed`, { id, label, dismissed })}
   >
     <div class="argument">
-      <div><h3>This sheet</h3><ul class="gallery"><${Card} sheet=${sheet} /></ul></div>
+      <div>
+        <h3>This sheet</h3>
+        <ul class="gallery">
+          <${Card} sheet=${sheet} />
+        </ul>
+      </div>
       <div>
         <h3>The most similar sheets of <i>${suggested}</i></h3>
         <ul class="gallery">
           ${sheet.evidence.map(
-            (hit) => html`<${Card} sheet=${hit} href=${link(collection, "similar", { id, with: hit.id, in: hit.collection })} note=${hit.score.toFixed(2)} />`,
+            (hit) =>
+              html`<${Card}
+                sheet=${hit}
+                href=${link(collection, "similar", { id, with: hit.id, in: hit.collection })}
+                note=${hit.score.toFixed(2)}
+              />`,
           )}
         </ul>
       </div>

@@ -7,7 +7,11 @@ import { Dropzone, FileButton } from "../../parts/dropzone.js";
 import { Photo } from "../../parts/photo.js";
 import { Choice, Empty, Labelled, Loaded } from "../../parts/states.js";
 
-const DETAIL = [["1,2,3,4,5,6", "Thorough, 91 tiles"], ["1,2,4", "Quick, 21 tiles"]];
+const DETAIL = [
+  ["1,2,3,4,5,6", "Thorough, 91 tiles"],
+  ["1,2,4", "Quick, 21 tiles"],
+  ["1,2", "Coarse, 5 tiles"],
+];
 
 export function Quadrat() {
   const { collection, collections } = useWorkspace();
@@ -15,29 +19,45 @@ export function Quadrat() {
   const [reference, setReference] = useState(collection);
   const [scales, setScales] = useState(DETAIL[0][0]);
   const [only, setOnly] = useState(null);
-  const survey = useLoad(async (signal) => {
-    setOnly(null);
-    while (file) {
-      const found = await call("POST", "v1/quadrats", { query: { collection: reference, scales: scales.split(",") }, form: { file }, signal });
-      if (found.tiles) return found;
-      await pause(1000); // the classifier is still being fitted
-    }
-  }, [file, reference, scales]);
+  const survey = useLoad(
+    async (signal) => {
+      setOnly(null);
+      while (file) {
+        const found = await call("POST", "v1/quadrats", {
+          query: { collection: reference, scales: scales.split(",") },
+          form: { file },
+          signal,
+        });
+        if (found.tiles) return found;
+        await pause(1000); // the classifier is still being fitted
+      }
+    },
+    [file, reference, scales],
+  );
   const choose = ([first]) => setFile(first);
   const options = html`<div class="row options">
-    <${Labelled} label="Reference photos"><${Choice} value=${reference} options=${collections.map(({ name }) => [name, name])} onChoose=${setReference} /><//>
+    <${Labelled} label="Reference photos"
+      ><${Choice} value=${reference} options=${collections.map(({ name }) => [name, name])} onChoose=${setReference}
+    /><//>
     <${Labelled} label="Detail"><${Choice} value=${scales} options=${DETAIL} onChoose=${setScales} /><//>
   </div>`;
   if (!file) {
     return html`<div class="page narrow">
       ${options}
       <${Dropzone} title="Drop a photo of a plot here" onFiles=${choose}>
-        <p>It is cut into tiles, and each is compared with the named photos of the reference collection. The photo is not stored.</p>
+        <p>
+          It is cut into tiles, and each is compared with the named photos of the reference collection. The photo is not
+          stored.
+        </p>
       <//>
     </div>`;
   }
 
-  const species = (survey.data?.species ?? []).map((each, index) => ({ ...each, number: index + 1, colour: PALETTE[index % PALETTE.length] }));
+  const species = (survey.data?.species ?? []).map((each, index) => ({
+    ...each,
+    number: index + 1,
+    colour: PALETTE[index % PALETTE.length],
+  }));
   const marks = species.flatMap(({ name, tiles, number, colour }) =>
     only
       ? (name === only ? tiles : []).map((tile) => ({ box: tile.box, colour, text: percent(tile.probability) }))
@@ -53,13 +73,18 @@ export function Quadrat() {
     </li>`;
   const list = () =>
     species.length
-      ? html`<ol class="legend">${species.map(entry)}</ol>
+      ? html`<ol class="legend">
+            ${species.map(entry)}
+          </ol>
           <p class="faint">Each species is marked on its surest tile. Choose one to see all its tiles.</p>`
       : html`<${Empty} title="No species was recognised" />`;
   return html`<div class="sided">
     <${Photo} file=${file} marks=${marks} />
     <aside aria-label="Species">
-      <div class="row"><h2 class="grow clipped">${file.name}</h2><${FileButton} onFiles=${choose}>Another photo<//></div>
+      <div class="row">
+        <h2 class="grow clipped">${file.name}</h2>
+        <${FileButton} onFiles=${choose}>Another photo<//>
+      </div>
       ${options}
       <${Loaded} from=${survey} text="Looking at each tile…">${list}<//>
     </aside>

@@ -13,10 +13,14 @@ export function BulkEdit({ selection, size, onChange, onClose }) {
   terms.delete("occurrenceID");
 
   async function edit({ term, value = null, overwrite }) {
-    const job = await finished(await send("POST", `${path}/edits`, { selection, term, value, overwrite: Boolean(overwrite) }));
+    const job = await finished(
+      await send("POST", `${path}/edits`, { selection, term, value, overwrite: Boolean(overwrite) }),
+    );
     const { changed = 0, kept } = job.result ?? {};
     async function undo() {
-      await finished(await send("POST", `${path}/rollbacks`, { holder: me.holder, since: job.created_at, until: job.updated_at }));
+      await finished(
+        await send("POST", `${path}/rollbacks`, { holder: me.holder, since: job.created_at, until: job.updated_at }),
+      );
       toast("Undone.");
       onChange();
     }
@@ -25,7 +29,9 @@ export function BulkEdit({ selection, size, onChange, onClose }) {
     onChange();
   }
   return html`<${Dialog} title="Edit ${plural(size, "specimen")}" confirm="Apply" onSubmit=${edit} onClose=${onClose}>
-    <${Labelled} label="Field"><${Choice} name="term" required options=${[["", "Choose…"], ...[...terms].map((term) => [term, labelOf(term)])]} /><//>
+    <${Labelled} label="Field"
+      ><${Choice} name="term" required options=${[["", "Choose…"], ...[...terms].map((term) => [term, labelOf(term)])]}
+    /><//>
     <${Labelled} label="New value (leave blank to empty the field)"><input name="value" /><//>
     <label class="tick"><input type="checkbox" name="overwrite" />Also where somebody has corrected this field</label>
   <//>`;

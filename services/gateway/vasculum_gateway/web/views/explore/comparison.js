@@ -18,13 +18,17 @@ export function Comparison({ subject, title, record, hits, query }) {
       <h1>Side by side</h1>
       <${IconButton} icon="previous" label="Previous hit" disabled=${at < 1} onClick=${() => move(-1)} />
       <${IconButton} icon="next" label="Next hit" disabled=${!hits[at + 1]} onClick=${() => move(1)} />
-      <span class="grow" role="status">${hits[at] && `${at + 1} of ${hits.length} · similarity ${hits[at].score.toFixed(2)}`}</span>
+      <span class="grow" role="status"
+        >${hits[at] && `${at + 1} of ${hits.length} · similarity ${hits[at].score.toFixed(2)}`}</span
+      >
       <button type="button" onClick=${close}>Back to the results <kbd>Esc</kbd></button>
     </div>
     <div class="split even">
       <section class="subject" aria-label=${title}>${subject}<${Caption} title=${title} record=${record} /></section>
       <section class="subject" aria-label=${sheet.id}>
-        <${Loaded} from=${other}>${(specimen) => html`<${Viewer} key=${specimenPath(specimen)} specimen=${specimen} />`}<//>
+        <${Loaded} from=${other}
+          >${(specimen) => html`<${Viewer} key=${specimenPath(specimen)} specimen=${specimen} />`}<//
+        >
         <${Caption} title=${html`<a href=${sheetLink(sheet)}>${sheet.id}</a>`} record=${other.data?.record} />
       </section>
     </div>`;
@@ -32,7 +36,9 @@ export function Comparison({ subject, title, record, hits, query }) {
 
 const Caption = ({ title, record }) =>
   html`<footer class="caption">
-    <p class="row"><strong class="grow">${record && html`<${Name} name=${record.scientificName} />`}</strong>${title}</p>
+    <p class="row">
+      <strong class="grow">${record && html`<${Name} name=${record.scientificName} />`}</strong>${title}
+    </p>
     <p class="clipped">${record && joined(record.family, record.typeStatus, gatheringOf(record), record.eventDate)}</p>
     <p class="clipped faint">${record && joined(placeOf(record), record.locality)}</p>
   </footer>`;

@@ -41,7 +41,9 @@ export class Plot {
     const words = new Map(groups.map((group) => [group.code, word(group.colour)]));
     this.colours = Uint32Array.from(codes, (code) => words.get(code) ?? grey);
     const points = [...codes.keys()];
-    this.order = Uint32Array.from([true, false].flatMap((below) => points.filter((point) => (this.colours[point] === grey) === below)));
+    this.order = Uint32Array.from(
+      [true, false].flatMap((below) => points.filter((point) => (this.colours[point] === grey) === below)),
+    );
     this.#redraw();
   }
 
@@ -121,7 +123,9 @@ export class Plot {
   #draw() {
     const { canvas, x, y, colours, order } = this;
     const density = Math.min(2, devicePixelRatio);
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * density)));
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+      Math.max(1, Math.round(side * density)),
+    );
     if (this.image?.width !== width || this.image.height !== height) {
       Object.assign(canvas, { width, height });
       this.image = new ImageData(width, height);
@@ -147,5 +151,9 @@ export class Plot {
 /** Where a disc's pixels lie relative to its centre, in an image of this width. */
 function discOffsets(radius, width) {
   const steps = Array.from({ length: 2 * Math.floor(radius) + 1 }, (_, index) => index - Math.floor(radius));
-  return Int32Array.from(steps.flatMap((down) => steps.filter((across) => Math.hypot(down, across) <= radius).map((across) => down * width + across)));
+  return Int32Array.from(
+    steps.flatMap((down) =>
+      steps.filter((across) => Math.hypot(down, across) <= radius).map((across) => down * width + across),
+    ),
+  );
 }

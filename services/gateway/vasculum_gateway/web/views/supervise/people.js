@@ -10,9 +10,14 @@ export function People({ reviewers, onChange }) {
   const [holder, setHolder] = useState(null);
 
   async function rollBack({ since }) {
-    const job = await send("POST", `${collectionPath(collection)}/rollbacks`, { holder, since: since && new Date(since) });
+    const job = await send("POST", `${collectionPath(collection)}/rollbacks`, {
+      holder,
+      since: since && new Date(since),
+    });
     const { changed = 0, kept } = (await finished(job)).result ?? {};
-    toast(`Rolled back ${plural(changed, "specimen")}.${kept ? ` On ${number(kept)} more, later changes by others were kept.` : ""}`);
+    toast(
+      `Rolled back ${plural(changed, "specimen")}.${kept ? ` On ${number(kept)} more, a later change or a protection was kept.` : ""}`,
+    );
     onChange();
   }
   const row = (person) =>
@@ -22,18 +27,39 @@ export function People({ reviewers, onChange }) {
       <td>${number(person.changes)}</td>
       <td>${person.last_change && moment(person.last_change)}</td>
       <td class="actions">
-        ${person.last_change &&
-        (isAdmin || person.holder === me.holder) &&
-        html`<button type="button" class="link" aria-label="Roll back ${person.holder}" onClick=${() => setHolder(person.holder)}>Roll back</button>`}
+        ${
+          person.last_change &&
+          (isAdmin || person.holder === me.holder) &&
+          html`<button
+            type="button"
+            class="link"
+            aria-label="Roll back ${person.holder}"
+            onClick=${() => setHolder(person.holder)}
+          >
+            Roll back
+          </button>`
+        }
       </td>
     </tr>`;
   return html`<${Panel} title="People">
-    <${Table} columns=${["Key holder", "Sheets reviewed", "Values changed", "Last change", ""]}>${reviewers.map(row)}<//>
-    ${holder &&
-    html`<${Dialog} title="Roll back ${holder}" confirm="Roll back" onSubmit=${rollBack} onClose=${() => setHolder(null)}>
-      <p>Their corrections are undone, and the sheets they accepted return to the queue. What others have changed since stays.</p>
-      <p>Each sheet's history keeps the values, but a rollback cannot itself be undone.</p>
-      <${Labelled} label="Only changes since (leave blank for all)"><input name="since" type="datetime-local" /><//>
-    <//>`}
+    <${Table} columns=${["Key holder", "Sheets reviewed", "Values changed", "Last change", ""]}
+      >${reviewers.map(row)}<//
+    >
+    ${
+      holder &&
+      html`<${Dialog}
+        title="Roll back ${holder}"
+        confirm="Roll back"
+        onSubmit=${rollBack}
+        onClose=${() => setHolder(null)}
+      >
+        <p>
+          Their corrections are undone, and the sheets they accepted return to the queue. What others have changed since
+          stays, and so does any protection of a locality.
+        </p>
+        <p>Each sheet's history keeps the values, but a rollback cannot itself be undone.</p>
+        <${Labelled} label="Only changes since (leave blank for all)"><input name="since" type="datetime-local" /><//>
+      <//>`
+    }
   <//>`;
 }

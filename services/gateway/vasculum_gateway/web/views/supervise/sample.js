@@ -32,7 +32,12 @@ export function Sample({ batch, onChange }) {
     html`<tr key=${rate.term}>
       <th scope="row">
         <label class="tick">
-          <input type="checkbox" disabled=${!isAdmin} checked=${ticked(rate)} onChange=${() => setTicks({ ...ticks, [rate.term]: !ticked(rate) })} />
+          <input
+            type="checkbox"
+            disabled=${!isAdmin}
+            checked=${ticked(rate)}
+            onChange=${() => setTicks({ ...ticks, [rate.term]: !ticked(rate) })}
+          />
           ${labelOf(rate.term)}
         </label>
       </th>
@@ -45,29 +50,50 @@ export function Sample({ batch, onChange }) {
   function body({ size, waiting, terms }) {
     const wanted = terms.filter(ticked).map((rate) => rate.term);
     return html`<p>
-        ${size
-          ? `${number(size - waiting)} of ${plural(size, "sheet")} drawn at random are reviewed. A sure value counts as wrong if the review changed it.`
-          : "Review some sheets drawn at random to learn how often the reader's sure values are wrong. Then decide which fields to accept unseen."}
+        ${
+          size
+            ? `${number(size - waiting)} of ${plural(size, "sheet")} drawn at random are reviewed. A sure value counts as wrong if the review changed it.`
+            : "Review some sheets drawn at random to learn how often the reader's sure values are wrong. Then decide which fields to accept unseen."
+        }
       </p>
       ${terms.length > 0 && html`<${Table} columns=${["Field", "Sure values checked", "Wrong", "Error rate", "At worst (95% interval)"]}>${terms.map(row)}<//>`}
       <div class="row options">
-        ${isAdmin &&
-        rest > 0 &&
-        html`<form class="row options" onSubmit=${submitting(draw)}>
-          <${Labelled} label="Sample size">
-            <input name="size" type="number" required min=${size + 1} max=${size + rest} defaultValue=${Math.min(size + rest, size + USUAL_SIZE)} />
-          <//>
-          <button class=${size ? "" : "primary"}>${size ? "Enlarge the sample" : "Draw the sample"}</button>
-        </form>`}
+        ${
+          isAdmin &&
+          rest > 0 &&
+          html`<form class="row options" onSubmit=${submitting(draw)}>
+            <${Labelled} label="Sample size">
+              <input
+                name="size"
+                type="number"
+                required
+                min=${size + 1}
+                max=${size + rest}
+                defaultValue=${Math.min(size + rest, size + USUAL_SIZE)}
+              />
+            <//>
+            <button class=${size ? "" : "primary"}>${size ? "Enlarge the sample" : "Draw the sample"}</button>
+          </form>`
+        }
         <span class="grow"></span>
         ${waiting > 0 && html`<a class="button primary" href=${link(collection, "review", { batch: batch.id, sample: true })}>Review the sample</a>`}
-        ${isAdmin &&
-        size > 0 &&
-        rest > 0 &&
-        html`<button type="button" class=${waiting ? "" : "primary"} aria-busy=${action.busy} disabled=${waiting > 0 || !wanted.length} onClick=${() => accept(wanted)}>
-          Accept ${plural(wanted.length, "field")} unseen on ${plural(rest, "sheet")}
-        </button>`}
+        ${
+          isAdmin &&
+          size > 0 &&
+          rest > 0 &&
+          html`<button
+            type="button"
+            class=${waiting ? "" : "primary"}
+            aria-busy=${action.busy}
+            disabled=${waiting > 0 || !wanted.length}
+            onClick=${() => accept(wanted)}
+          >
+            Accept ${plural(wanted.length, "field")} unseen on ${plural(rest, "sheet")}
+          </button>`
+        }
       </div>`;
   }
-  return html`<${Panel} title="Random sample of ${batch.name}"><${Loaded} from=${loaded}>${body}<//><${Failure} error=${action.error} /><//>`;
+  return html`<${Panel} title="Random sample of ${batch.name}"
+    ><${Loaded} from=${loaded}>${body}<//><${Failure} error=${action.error}
+  /><//>`;
 }
