@@ -35,11 +35,12 @@ def eventually(check, seconds=120):
 
 
 class Stack:
-    """Keyword arguments are settings: `max_requests=4` sets VASCULUM_MAX_REQUESTS."""
+    """Keyword arguments are settings: `max_requests=4` sets VASCULUM_MAX_REQUESTS. "" is the product's default."""
 
     def __init__(self, data_dir, log=None, **settings):
         self.data_dir, self.log = data_dir, log
-        self.env = os.environ | {f"VASCULUM_{k.upper()}": str(v) for k, v in {"data_dir": data_dir, **settings}.items()}
+        settings = {"data_dir": data_dir, "encoder": "plant-fast"} | settings
+        self.env = os.environ | {f"VASCULUM_{name.upper()}": str(value) for name, value in settings.items()}
         self.key = settings.get("admin_key")
         self.port = 0
 
