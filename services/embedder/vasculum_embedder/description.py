@@ -1,6 +1,6 @@
 """What an encoder is: weights and the way an image reaches them. Training and serving both follow it."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -35,6 +35,11 @@ class HubWeights(BaseModel, frozen=True):
     channels: int
 
 
+class Pretrained(NamedTuple):
+    weights: HubWeights
+    preprocessing: Preprocessing
+
+
 RESNET_18 = HubWeights(
     repository="microsoft/resnet-18",
     revision="65a5785d9156231087c481e0c7dd33a5ff6f7e3e",
@@ -53,13 +58,25 @@ DINOV2_SMALL = HubWeights(
     architecture="dinov2",
     channels=384,
 )
+DINOV2_BASE = HubWeights(
+    repository="facebook/dinov2-base",
+    revision="f9e44c814b77203eaa57a6bdbbd535f21ede1415",
+    architecture="dinov2",
+    channels=768,
+)
 
-BUILT_IN: dict[str, tuple[HubWeights, Preprocessing]] = {
-    "plant": (DINOV2_SMALL, Preprocessing(view="patches", width=420, height=420)),
-    "dinov2-small": (DINOV2_SMALL, Preprocessing(width=364, height=518)),
-    "resnet-50": (RESNET_50, Preprocessing(width=666, height=1000)),
-    "resnet-50-224": (RESNET_50, Preprocessing()),
-    "resnet-50-box": (RESNET_50, Preprocessing(view="box", width=448, height=448)),
-    "resnet-50-blanked": (RESNET_50, Preprocessing(view="blanked", width=448, height=448)),
-    "resnet-18": (RESNET_18, Preprocessing()),
+_CLOSE = Preprocessing(view="patches", width=420, height=420)
+_COARSE = Preprocessing(view="patches", width=280, height=280)
+
+BUILT_IN = {
+    "plant": Pretrained(DINOV2_SMALL, _CLOSE),
+    "plant-fast": Pretrained(DINOV2_SMALL, _COARSE),
+    "dinov2-small": Pretrained(DINOV2_SMALL, Preprocessing(width=364, height=518)),
+    "resnet-50": Pretrained(RESNET_50, Preprocessing(width=666, height=1000)),
+    "resnet-50-224": Pretrained(RESNET_50, Preprocessing()),
+    "resnet-50-box": Pretrained(RESNET_50, Preprocessing(view="box", width=448, height=448)),
+    "resnet-50-blanked": Pretrained(RESNET_50, Preprocessing(view="blanked", width=448, height=448)),
+    "resnet-18": Pretrained(RESNET_18, Preprocessing()),
 }
+# Two networks err in different ways, so that their sum is better than either with the same time to itself.
+PARTNERS = {"plant": Pretrained(DINOV2_BASE, _COARSE)}

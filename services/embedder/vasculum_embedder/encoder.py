@@ -48,7 +48,8 @@ class Encoder:
             return (fit(pixels, preprocessing),)
         plant = Plant.locate(pixels, self.locator)
         if preprocessing.view == "patches":
-            return plant.patches(preprocessing)
+            partner = self.model.partner
+            return (*plant.patches(preprocessing), *(plant.patches(partner.preprocessing) if partner else ()))
         return (fit(plant.picture(preprocessing.view), preprocessing),)
 
     def _unit(self, vector: Tensor) -> NDArray[np.float32]:

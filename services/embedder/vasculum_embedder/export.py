@@ -1,7 +1,8 @@
 """An encoder as models of a Triton repository."""
 
-import json
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from vasculum.runners.triton_repository import Port, Target, write_onnx_model, write_python_model
 from vasculum.settings import Settings
@@ -19,12 +20,4 @@ def export_encoder(model: Model, repository: Path, target: Target, settings: Set
         inputs = [Port("jpeg", "STRING", [1]), Port("area", "INT64", [1])]
         outputs = [Port("embedding", "FP32", [model.dimension])]
         folder = write_python_model(repository, jpeg_model_name(model), _JPEG_SCRIPT, inputs, outputs, True, 256)
-        description = {
-            "name": model.space,
-            "locator": locator_network().name,
-            "preprocessing": model.preprocessing.model_dump(),
-            "architecture": model.architecture,
-            "channels": model.channels,
-            "weights_id": model.weights_id,
-        }
-        (folder / "encoder.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
+        (folder / "encoder.json").write_bytes(TypeAdapter(Model).dump_json(model, indent=2))

@@ -15,11 +15,20 @@ from safetensors.numpy import load_file
 
 from vasculum.errors import BadInput, NotFound, Unavailable
 from vasculum.settings import Settings
-from vasculum_embedder.description import BUILT_IN, DINOV2_SMALL, HubWeights, Preprocessing, faults
+from vasculum_embedder.description import (
+    BUILT_IN,
+    DINOV2_SMALL,
+    PARTNERS,
+    HubWeights,
+    Preprocessing,
+    Pretrained,
+    faults,
+)
 from vasculum_embedder.graphs.builder import Checkpoint
 from vasculum_embedder.graphs.dinov2 import chosen_patches_graph, dinov2_graph
 from vasculum_embedder.graphs.locator import locator_graph
 from vasculum_embedder.graphs.resnet import resnet_graph
+from vasculum_embedder.plant import PLANT_VERSION
 from vasculum_embedder.settings import EmbedderSettings
 
 PREPROCESSING_FILE = "preprocessing.json"
@@ -42,17 +51,22 @@ class Model:
     architecture: str
     channels: int
     weights_id: str
+    partner: Pretrained | None = None
 
     @property
     def space(self) -> str:
         """Equal wherever the same weights see an image in the same way."""
-        locator = [locator_network().name] if self.preprocessing.view != "sheet" else []
-        identity = json.dumps([self.weights_id, self.preprocessing.model_dump(), *locator], sort_keys=True)
-        return f"{self.architecture}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+        identity: list[object] = [self.weights_id, self.preprocessing.model_dump()]
+        if self.preprocessing.view != "sheet":
+            identity += [locator_network().name, PLANT_VERSION]
+        if self.partner:
+            identity += [self.partner.weights.revision, self.partner.preprocessing.model_dump()]
+        digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+        return f"{self.architecture}-{digest[:16]}"
 
     @property
     def dimension(self) -> int:
-        return self.channels
+        return self.partner.weights.channels if self.partner else self.channels
 
     def folder(self) -> Path:
         """Where config.json and the weights lie, after downloading them if need be."""
@@ -63,7 +77,8 @@ class Model:
     def graph(self) -> onnx.ModelProto:
         checkpoint, preprocessing = Checkpoint.read(self.folder()), self.preprocessing
         if preprocessing.view == "patches":
-            return chosen_patches_graph(checkpoint, preprocessing.patches)
+            partner = self.partner and (_read(self.partner.weights), self.partner.preprocessing.patches)
+            return chosen_patches_graph(checkpoint, preprocessing.patches, partner)
         build = resnet_graph if self.architecture == "resnet" else dinov2_graph
         return build(checkpoint, preprocessing.width, preprocessing.height)
 
@@ -74,11 +89,12 @@ class Model:
 
 @cache
 def locator_network() -> Network:
-    def graph() -> onnx.ModelProto:
-        weights = download(DINOV2_SMALL.repository, DINOV2_SMALL.revision)
-        return locator_graph(Checkpoint.read(weights), load_file(PLANT_HEAD))
+    name = f"plant-locator-{_digest(PLANT_HEAD)[:16]}"
+    return Network(name, lambda: locator_graph(_read(DINOV2_SMALL), load_file(PLANT_HEAD)))
 
-    return Network(f"plant-locator-{_digest(PLANT_HEAD)[:16]}", graph)
+
+def _read(weights: HubWeights) -> Checkpoint:
+    return Checkpoint.read(download(weights.repository, weights.revision))
 
 
 def _digest(path: Path) -> str:
@@ -96,7 +112,8 @@ def find_model(name: str, settings: EmbedderSettings) -> Model:
     """`name` is a built-in encoder, a folder under `encoder_dir`, the path of a folder, or a hub repository."""
     if name in BUILT_IN:
         weights, preprocessing = BUILT_IN[name]
-        return Model(name, weights, preprocessing, weights.architecture, weights.channels, weights.revision)
+        partner = PARTNERS.get(name)
+        return Model(name, weights, preprocessing, weights.architecture, weights.channels, weights.revision, partner)
     for folder in (settings.encoder_dir / name, Path(name)):
         if folder.is_dir():
             return _read_folder(name, folder)

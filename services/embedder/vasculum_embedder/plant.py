@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import cv2
@@ -15,6 +16,7 @@ from vasculum_embedder.graphs import locator
 from vasculum_embedder.graphs.dinov2 import PATCH, PLACES
 from vasculum_embedder.preprocessing import WHOLE, Box, fit
 
+PLANT_VERSION = 1  # part of the space: raise it with any change here that moves a vector
 _LEAST_PLANT = 0.0005  # share of the image, below which nothing was found
 _FIELD_PHOTO = 0.7  # share of the image, above which there is no paper to speak of
 _MOST_ZOOM = 3.2  # the finest grid has this many times the patches that are kept
@@ -43,7 +45,7 @@ class Plant:
         """Stray specks are left outside. Without a plant, the whole image."""
         if not self.found:
             return WHOLE
-        plant = (self.cells > 0.5).astype(np.uint8)
+        plant = (self.cells > 0.3).astype(np.uint8)
         _, parts = cv2.connectedComponents(cv2.dilate(plant, np.ones((5, 5))))
         areas = np.bincount(parts.ravel(), plant.ravel())
         x, y, width, height = cv2.boundingRect((areas >= 0.03 * areas.max())[parts].astype(np.uint8))
@@ -79,7 +81,7 @@ class Plant:
         rows, columns = shares.shape
         distance = cv2.distanceTransform((shares < min(0.1, shares.max())).astype(np.uint8), cv2.DIST_L2, 5)
         row, column = np.divmod(np.sort(np.argsort(distance - shares, axis=None, kind="stable")[:count]), columns)
-        enlarged = fit(self._on_white_paper(), preprocessing, (columns * PATCH, rows * PATCH))
+        enlarged = fit(self._on_white_paper, preprocessing, (columns * PATCH, rows * PATCH))
         weights = shares[row, column] + np.float32(1e-3)
         say = 1.01 - float(self.cells.mean())  # in a field photo the mean of all patches is mostly soil and weeds
         return Patches(
@@ -99,6 +101,7 @@ class Plant:
                 break
         return shares
 
+    @cached_property
     def _on_white_paper(self) -> Pixels:
         """The paper beside the plant serves as a white card, which takes out the light's colour and strength."""
         beside = (cv2.dilate(self.cells, np.ones((11, 11))) > 0.5) & (self.cells < 0.3)

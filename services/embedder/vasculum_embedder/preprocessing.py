@@ -4,6 +4,7 @@ import io
 import math
 from typing import NamedTuple, Self
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -57,8 +58,9 @@ def fit(pixels: Pixels, preprocessing: Preprocessing, size: tuple[int, int] | No
     """Stretches the pixels to `size` or the model's own, then passes them through JPEG if the model asks for it."""
     resample = Image.Resampling[preprocessing.filter.upper()]
     image = Image.fromarray(pixels).resize(size or (preprocessing.width, preprocessing.height), resample)
-    if preprocessing.jpeg_quality:
-        encoded = io.BytesIO()
-        image.save(encoded, "JPEG", quality=preprocessing.jpeg_quality, subsampling=preprocessing.jpeg_subsampling)
-        image = Image.open(encoded)
-    return np.array(image)
+    if not preprocessing.jpeg_quality:
+        return np.array(image)
+    # OpenCV's encoder, because Pillow's takes 4:1:1 to mean 4:2:0.
+    sampling = getattr(cv2, f"IMWRITE_JPEG_SAMPLING_FACTOR_{preprocessing.jpeg_subsampling.replace(':', '')}")
+    options = [cv2.IMWRITE_JPEG_QUALITY, preprocessing.jpeg_quality, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, sampling]
+    return np.array(Image.open(io.BytesIO(cv2.imencode(".jpg", np.asarray(image)[..., ::-1], options)[1].tobytes())))

@@ -1,17 +1,16 @@
 """Runs inside Triton's Python backend: JPEG files in, vectors out. The graphs are those of its neighbours."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import triton_python_backend_utils as triton  # type: ignore[import-not-found]
+from pydantic import TypeAdapter
 
 from vasculum.runners.batching import Batching
 from vasculum.runners.torch import TorchRunner
 from vasculum_embedder.cuda import JpegRunner
-from vasculum_embedder.description import Preprocessing
-from vasculum_embedder.models import Model
+from vasculum_embedder.models import Model, locator_network
 
 
 class TritonPythonModel:
@@ -22,11 +21,9 @@ class TritonPythonModel:
         def network(name: str) -> TorchRunner:
             return TorchRunner(folder.parent / name / "1" / "model.onnx", device)
 
-        described = json.loads((folder / "1" / "encoder.json").read_text(encoding="utf-8"))
-        preprocessing, locator_name = Preprocessing(**described.pop("preprocessing")), described.pop("locator")
-        model = Model(weights=folder, preprocessing=preprocessing, **described)
-        locator = None if preprocessing.view == "sheet" else Batching(network(locator_name))
-        self._runner = JpegRunner(model, network(model.name), locator)
+        model = TypeAdapter(Model).validate_json((folder / "1" / "encoder.json").read_bytes())
+        locator = None if model.preprocessing.view == "sheet" else Batching(network(locator_network().name))
+        self._runner = JpegRunner(model, network(model.space), locator)
 
     def execute(self, requests: list[Any]) -> list[Any]:
         files, areas = (

@@ -17,6 +17,7 @@ from vasculum.runners import Tensor
 
 Shape: TypeAlias = Sequence[int | str]
 
+_LARGE = 100_000
 IMAGENET_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)
 IMAGENET_SPREAD = 255 * np.array([0.229, 0.224, 0.225], np.float32)
 
@@ -84,7 +85,15 @@ class Graph:
         return self.op("ReduceMean", value, np.array(axes, np.int64), keepdims=0)
 
     def linear(self, value: str, weight: Tensor, bias: Tensor) -> str:
-        return self.op("Add", self.op("MatMul", value, weight.T), bias)
+        matrix: str | Tensor = weight.T
+        if weight.size > _LARGE:  # stored in fp16 and untransposed, it takes OpenVINO far less memory to load
+            matrix = self.op(
+                "Transpose", self.op("Cast", weight.astype(np.float16), to=onnx.TensorProto.FLOAT), perm=[1, 0]
+            )
+        return self.op("Add", self.op("MatMul", value, matrix), bias)
+
+    def unit(self, value: str) -> str:
+        return self.op("Div", value, self.op("ReduceL2", value, np.array([-1], np.int64)))
 
     def standardised(self, pixels: str) -> str:
         """Bytes with RGB on the last axis, scaled as the pretrained networks expect."""

@@ -18,8 +18,8 @@ PLACES = 74  # a chosen patch takes the nearest position on a grid of this many 
 class Transformer:
     """The network's parts, which a caller strings together in `graph`. Token 0 is the class token."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.graph, self._weights, self._config = Graph(), checkpoint, checkpoint.config
+    def __init__(self, checkpoint: Checkpoint, graph: Graph | None = None) -> None:
+        self.graph, self._weights, self._config = graph or Graph(), checkpoint, checkpoint.config
         self.channels: int = self._config["hidden_size"]
         self.depth: int = self._config["num_hidden_layers"]
         if self._config["patch_size"] != PATCH:
@@ -110,23 +110,35 @@ def dinov2_graph(
     return graph.model()
 
 
-def chosen_patches_graph(checkpoint: Checkpoint, count: int) -> onnx.ModelProto:
-    """Some of an image's patches to `embedding`: the class token plus the patches' weighted mean.
+def chosen_patches_graph(
+    checkpoint: Checkpoint, count: int, partner: tuple[Checkpoint, int] | None = None
+) -> onnx.ModelProto:
+    """`count` of an image's patches, with their places and weights, to `embedding`.
 
-    The class token has length 1, and the mean is as long as the weights' sum.
+    A partner, a network some times as wide, takes patches of its own, and the two vectors are added.
     """
     network = Transformer(checkpoint)
+    graph, channels = network.graph, network.channels
+    embedding = _embed_chosen(network, count, "")
+    if partner:
+        wider = Transformer(partner[0], graph)
+        repeated = graph.unit(graph.op("Concat", *[embedding] * (wider.channels // channels), axis=1))
+        embedding = graph.op("Add", repeated, graph.unit(_embed_chosen(wider, partner[1], "partner_")))
+        channels = wider.channels
+    graph.output("embedding", embedding, [channels])
+    return graph.model()
+
+
+def _embed_chosen(network: Transformer, count: int, prefix: str) -> str:
+    """The class token at length 1, plus the patches' weighted mean at the length of the weights' sum."""
     graph = network.graph
-    pixels = graph.standardised(graph.input("pixels", np.uint8, [count, PATCH * PATCH, 3]))
-    positions = graph.op("Gather", network.positions(PLACES, PLACES), graph.input("places", np.int32, [count]))
-    weights = graph.reshape(graph.input("weights", np.float32, [count]), 0, 1, count)
-    tokens = network.tokens(pixels, count, positions)
+    pixels = graph.standardised(graph.input(f"{prefix}pixels", np.uint8, [count, PATCH * PATCH, 3]))
+    places = graph.input(f"{prefix}places", np.int32, [count])
+    weights = graph.reshape(graph.input(f"{prefix}weights", np.float32, [count]), 0, 1, count)
+    tokens = network.tokens(pixels, count, graph.op("Gather", network.positions(PLACES, PLACES), places))
     for index in range(network.depth):
         tokens = network.layer(tokens, index)
     tokens = network.norm(tokens)
-    whole, parts = graph.slice(tokens, 1, 0, 1), graph.op("MatMul", weights, graph.slice(tokens, 1, 1))
-    last = np.array([2], np.int64)
-    whole, parts = (graph.op("Div", vector, graph.op("ReduceL2", vector, last)) for vector in (whole, parts))
-    embedding = graph.op("Add", whole, graph.op("Mul", parts, graph.op("ReduceSum", weights, last)))
-    graph.output("embedding", graph.reshape(embedding, 0, network.channels), [network.channels])
-    return graph.model()
+    mean = graph.unit(graph.op("MatMul", weights, graph.slice(tokens, 1, 1)))
+    mean = graph.op("Mul", mean, graph.op("ReduceSum", weights, np.array([2], np.int64)))
+    return graph.reshape(graph.op("Add", graph.unit(graph.slice(tokens, 1, 0, 1)), mean), 0, network.channels)
