@@ -175,7 +175,11 @@ def _header_position(rows: list[list[str]], is_header: Callable[[str], bool] | N
     widths = [sum(map(bool, row)) for row in rows]
     first = next(n for n, width in enumerate(widths) if 2 * width > max(widths))
     if is_header:
-        known = [sum(map(is_header, set(row[:MAX_COLUMNS]))) for row in rows[: first + 5]]
+        counts = (sum(map(is_header, set(row[:MAX_COLUMNS]))) for row in rows[: first + 5])
+        # A word of a title, or a value such as "Species", makes no header.
+        known = [
+            n if n >= widths[first] or 2 * n >= max(width, 3) else 0 for n, width in zip(counts, widths, strict=False)
+        ]
         return known.index(max(known)) if max(known) > known[first] else first
     return first
 

@@ -53,7 +53,9 @@ def test_one_column_may_hold_commas(tmp_path):
 
 def test_a_short_header_is_found_by_its_names(tmp_path):
     (tmp_path / "t").write_text("Made by,A. Berg\nid,locality\n1,Fell\n", encoding="utf-8")
-    assert list(numbered_rows(tmp_path / "t", is_header="id".__eq__)) == [(3, {"id": "1", "locality": "Fell"})]
+    assert list(numbered_rows(tmp_path / "t", is_header={"id", "locality"}.__contains__)) == [
+        (3, {"id": "1", "locality": "Fell"})
+    ]
 
 
 def test_an_open_quotation_mark_swallows_no_row(tmp_path):

@@ -20,6 +20,7 @@ from vasculum.service.shell import create_service
 from vasculum_gateway import routes
 from vasculum_gateway.access import KEY_SCHEMES
 from vasculum_gateway.catalogue.tables import BacklogRow, JobRow
+from vasculum_gateway.collections import keep_protection_up
 from vasculum_gateway.gateway import Gateway
 from vasculum_gateway.job_runner import running_jobs
 from vasculum_gateway.rebuild import rebuild_lost_indexes
@@ -70,6 +71,7 @@ def _opened(settings: GatewaySettings) -> Iterator[Gateway]:
     alone = only_process(settings.data_dir, "gateway") if gateway.catalogue.is_embedded else nullcontext()
     with alone, running_jobs(gateway, stop):
         threading.Thread(target=_keep_index_up, args=(gateway, stop), daemon=True).start()
+        threading.Thread(target=keep_protection_up, args=(gateway, stop), daemon=True).start()
         yield gateway
 
 

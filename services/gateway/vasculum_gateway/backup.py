@@ -15,7 +15,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, TypeAlias
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from pydantic import BaseModel
@@ -31,6 +32,9 @@ from vasculum_gateway.catalogue.tables import CollectionRow, ImageRow, KeyRow, R
 from vasculum_gateway.image_store import ImageStore, file_digest, original_key, thumbnail_key
 from vasculum_gateway.settings import GatewaySettings
 from vasculum_gateway.snapshot import snapshot
+
+Advance: TypeAlias = Callable[[], object]
+CopyFile: TypeAlias = Callable[[Path, Path], object]
 
 _NOT_COPIED = ("images", "index", "models", "tile-features")
 """The image store, and what makes itself again. Other folders hold the checklist and the models trained here."""
@@ -54,19 +58,34 @@ class Summary:
     specimens: int
     files: int
 
+    def __str__(self) -> str:
+        return f"{self.specimens:,} specimens and {self.files:,} files"
 
-def back_up(settings: GatewaySettings, folder: Path, advance: Callable[[], object] = lambda: None) -> Summary:
-    if not settings.database_url and not (settings.data_dir / "catalogue.sqlite").exists():
-        raise NotFound(f"There is no installation in {settings.data_dir}. Set VASCULUM_DATA_DIR as the server has it.")
+
+def move(old: Path, settings: GatewaySettings, advance: Advance = lambda: None) -> Summary:
+    """From the embedded installation in `old`, which stays as it is, to the one that the settings name."""
+    embedded = settings.model_copy(update={"data_dir": old, "database_url": None, "image_store_url": None})
+    _check_source(embedded)
+    with TemporaryDirectory(dir=old, prefix="moving-") as folder:
+        return restore(settings, back_up(embedded, Path(folder), advance, _link).file, advance)
+
+
+def back_up(
+    settings: GatewaySettings,
+    folder: Path,
+    advance: Advance = lambda: None,
+    copy_file: CopyFile = shutil.copyfile,
+) -> Summary:
+    _check_source(settings)
     catalogue, store = Catalogue(settings), ImageStore(settings)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     local = _copy_local(settings.data_dir, folder)
     # The long copy comes first; what arrives meanwhile follows once the catalogue is fixed.
-    blobs = _copy_blobs(store, folder, {}, advance)
+    blobs = _copy_blobs(store, folder, {}, advance, copy_file)
     for _ in range(_TRIES):
         with snapshot(catalogue) as (session, moment):
             present = set(store.keys())
-            blobs = _copy_blobs(store, folder, blobs, advance)
+            blobs = _copy_blobs(store, folder, blobs, advance, copy_file)
             needed = set(_keys_needed(session))
             if missing := needed - blobs.keys():  # deleted just now, or lost
                 continue
@@ -84,7 +103,7 @@ def back_up(settings: GatewaySettings, folder: Path, advance: Callable[[], objec
     )
 
 
-def restore(settings: GatewaySettings, path: Path, advance: Callable[[], object] = lambda: None) -> Summary:
+def restore(settings: GatewaySettings, path: Path, advance: Advance = lambda: None) -> Summary:
     """The catalogue arrives last and in one transaction, so a restore that was cut off can be run again."""
     file = max(path.glob("catalogue-*.zip"), default=path) if path.is_dir() else path
     try:
@@ -101,6 +120,19 @@ def restore(settings: GatewaySettings, path: Path, advance: Callable[[], object]
     except (BadZipFile, KeyError, ValueError, IsADirectoryError, PermissionError, FileNotFoundError) as error:
         raise BadInput(f"{path} is not a whole Vasculum backup: {str(error)[:300]}") from error
     return Summary(file, manifest.rows[SpecimenRow.__tablename__], len(manifest.blobs))
+
+
+def _check_source(settings: GatewaySettings) -> None:
+    if not settings.database_url and not (settings.data_dir / "catalogue.sqlite").exists():
+        raise NotFound(f"There is no installation in {settings.data_dir}. Is that the server's VASCULUM_DATA_DIR?")
+
+
+def _link(source: Path, target: Path) -> None:
+    """Takes no room, where the file system has hard links."""
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)
 
 
 def _tables() -> list[Table]:
@@ -158,14 +190,14 @@ def _check_target(session: Session, manifest: Manifest) -> None:
 
 
 def _copy_blobs(
-    store: ImageStore, folder: Path, known: dict[str, int], advance: Callable[[], object]
+    store: ImageStore, folder: Path, known: dict[str, int], advance: Advance, copy_file: CopyFile
 ) -> dict[str, int]:
     def copy(key: str) -> int | None:
         target = _inside(folder / "files", key)
         with suppress(FileNotFoundError):
             if not target.exists():  # a key never changes its content
                 with store.file(key) as source, _appearing(target) as partial:
-                    shutil.copyfile(source, partial)
+                    copy_file(source, partial)
             return target.stat().st_size
         return None
 
@@ -188,9 +220,7 @@ def _copy_local(data_dir: Path, folder: Path) -> dict[str, str]:
     return digests
 
 
-def _restore_files(
-    store: ImageStore, data_dir: Path, folder: Path, manifest: Manifest, advance: Callable[[], object]
-) -> None:
+def _restore_files(store: ImageStore, data_dir: Path, folder: Path, manifest: Manifest, advance: Advance) -> None:
     def put(key: str) -> None:
         file = _inside(folder / "files", key)
         is_original = key == original_key(file.name)

@@ -1,12 +1,15 @@
 """Collections and their settings."""
 
+import logging
 import re
+import threading
+from contextlib import suppress
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from vasculum.api.specimens import Collection, CollectionSettings
-from vasculum.errors import BadInput, NotFound
+from vasculum.errors import BadInput, NotFound, Unavailable
 from vasculum_gateway import specimens
 from vasculum_gateway.catalogue.tables import CollectionRow, SpecimenRow
 from vasculum_gateway.gateway import Gateway
@@ -14,6 +17,7 @@ from vasculum_gateway.keys import Caller
 from vasculum_gateway.protection import is_protected, protected_names
 
 _NAMES_A_CALL = 1000
+_REFRESH_SECONDS = 60
 
 
 def get(session: Session, name: str) -> CollectionRow:
@@ -50,8 +54,17 @@ def configure(gateway: Gateway, name: str, changes: CollectionSettings) -> None:
             _protect_anew(session, row, names)
 
 
-def refresh_protection(gateway: Gateway) -> None:
+def keep_protection_up(gateway: Gateway, stop: threading.Event) -> None:
     """A checklist that was imported after a list was set may know more synonyms."""
+    while not stop.wait(_REFRESH_SECONDS):
+        try:
+            with suppress(Unavailable):
+                _add_synonyms(gateway)
+        except Exception:
+            logging.getLogger(__name__).exception("The protected lists could not be brought up to date")
+
+
+def _add_synonyms(gateway: Gateway) -> None:
     with gateway.catalogue.reading() as session:
         rows = session.scalars(select(CollectionRow)).all()
     for seen in rows:

@@ -13,6 +13,7 @@ from vasculum.wire import Vectors
 from vasculum_gateway import collections, specimens
 from vasculum_gateway.catalogue.tables import BacklogRow, ImageRow, SpecimenImageRow, SpecimenRow, VectorRow
 from vasculum_gateway.gateway import Gateway
+from vasculum_gateway.layers import merge
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,11 @@ def attach(gateway: Gateway, session: Session, row: SpecimenRow, examined: Exami
             if is_known
             else _link(row, image, examined.upload.filename, read_from(row) == image.sha256)
         )
+    if (
+        row.reviewed_at
+        and merge(examined.reading.record, row.supplied, row.corrected).record.items() - row.record.items()
+    ):
+        row.reviewed_by = row.reviewed_at = None  # nobody has seen the new values
     row.reading = examined.reading.model_dump(mode="json") | {"source": examined.upload.filename}
     return _link(row, image, examined.upload.filename, first=True)
 

@@ -14,7 +14,7 @@ from vasculum.taxa import species_of
 from vasculum_gateway.catalogue.exchange import SpecimenKeyRow
 from vasculum_gateway.catalogue.tables import BacklogRow, Row, SpecimenImageRow, SpecimenRow, SpecimenTextRow, now
 from vasculum_gateway.identifiers import keys_of
-from vasculum_gateway.layers import merge
+from vasculum_gateway.layers import disagreements, merge
 from vasculum_gateway.protection import is_protected
 from vasculum_gateway.text_search import index_words
 
@@ -109,6 +109,8 @@ def derive(row: SpecimenRow, protected_names: Collection[str], shares_protected_
     row.protected = shares_protected_sheet or is_protected(row, protected_names)
     read = [value for term, value in reading.get("confidence", {}).items() if merged.sources.get(term) == "read"]
     row.doubt = sum(1 - value for value in read if value < SURE) + sum(term not in record for term in _CORE_TERMS)
+    if reading and row.supplied:
+        row.doubt += sum(each.term not in row.corrected for each in disagreements(reading["record"], row.supplied, {}))
     row.revision, row.updated_at = row.revision + 1, now()
     index_words(row)
 

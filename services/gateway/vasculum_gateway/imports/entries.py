@@ -33,7 +33,7 @@ _YIELDS = {
 }
 _IMAGE_SEPARATOR = re.compile(r"\s*\|\s*|(?<=\.[a-zA-Z]{3})\s*;\s*|\s*[;,]\s*(?=https?://)")
 _EXPORT_NOTES = ("unsure", "reviewedAt")
-_MACHINE_MARK = re.compile(r'(?:^\{|, |; )?"machineFilled": "([^"]*)"(\}?)$')
+_MACHINE_MARK = re.compile(r'(?:^\{|, |; )?"machineFilled": "[^"]*"(\}?)$')
 
 
 class Layout(BaseModel):
@@ -72,7 +72,7 @@ class Entry:
     extras: dict[str, str] = field(default_factory=dict)
     identifications: list[dict[str, str]] = field(default_factory=list)
     flagged: bool = False
-    machine_filled: list[str] = field(default_factory=list)
+    has_machine_mark: bool = False
     warnings: list[str] = field(default_factory=list)
 
 
@@ -205,17 +205,16 @@ class _Reader:
         return unit
 
     def _machine_mark(self) -> None:
-        """Of a file that was exported from here."""
-        marked, properties = self.raw.get("machineFilled", ""), str(self.entry.record.get("dynamicProperties", ""))
+        """An export's notes on a record are no part of it."""
+        entry, properties = self.entry, str(self.entry.record.get("dynamicProperties", ""))
         if match := _MACHINE_MARK.search(properties):
-            marked = match[1]
+            entry.has_machine_mark = True
             if match.start():
-                self.entry.record["dynamicProperties"] = properties[: match.start()] + match[2]
+                entry.record["dynamicProperties"] = properties[: match.start()] + match[1]
             else:
-                del self.entry.record["dynamicProperties"]
+                del entry.record["dynamicProperties"]
         if "machineFilled" in self.layout.headers:
-            self.entry.extras = {name: text for name, text in self.entry.extras.items() if name not in _EXPORT_NOTES}
-        self.entry.machine_filled = re.findall(r"\w+", marked)
+            entry.extras = {name: text for name, text in entry.extras.items() if name not in _EXPORT_NOTES}
 
     def _set(self, term: str, number: object) -> None:
         if (value := checked_value(term, number)) is not None:

@@ -97,11 +97,12 @@ def _supply(row: SpecimenRow, entry: Entry, columns: Collection[str]) -> bool:
         return False
     before = (row.supplied, row.supplied_extras, row.supplied_identifications, row.flagged)
     # What an export added, or the machine filled, does not become the herbarium's word by coming back.
-    echoed = {*entry.machine_filled, "occurrenceID"} - row.supplied.keys()
+    is_echo = entry.has_machine_mark or "machineFilled" in columns
+    echoed = record.keys() if is_echo else {"occurrenceID"}
     record = {term: value for term, value in record.items() if term not in echoed or row.record.get(term) != value}
     emptied = () if "informationWithheld" in record else set(columns) - entry.record.keys() - {"occurrenceID"}
-    kept = {term: value for term, value in row.supplied.items() if term not in emptied}
-    if record.get("occurrenceID", own := kept.get("occurrenceID")) != own and own:
+    kept = {t: value for t, value in row.supplied.items() if t not in emptied or (is_echo and t not in row.record)}
+    if (own := kept.get("occurrenceID")) and record.get("occurrenceID", own) != own:
         entry.warnings.append(f"The specimen keeps its occurrenceID {own!r}; the row gives another.")
         record = record | {"occurrenceID": own}
     row.supplied = kept if record.items() <= kept.items() else updated_record(kept, record)

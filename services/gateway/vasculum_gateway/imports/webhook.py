@@ -3,6 +3,7 @@
 import base64
 import hmac
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from vasculum.api.imports import ImportOptions
 from vasculum.api.jobs import UNFINISHED
@@ -17,7 +18,8 @@ WEBHOOK = "webhook"
 def announce(gateway: Gateway, job: JobRow, options: ImportOptions) -> None:
     """A job of its own, so that it survives a crash, and a receiver that is down does not fail the import."""
     arguments = {"job": job.id, "url": options.webhook_url, "secret": options.webhook_secret}
-    jobs.start(gateway, WEBHOOK, job.collection, arguments)
+    with ThreadPoolExecutor(1) as outside:  # DBOS lets no step start a job
+        outside.submit(jobs.start, gateway, WEBHOOK, job.collection, arguments).result()
 
 
 @job_kind(WEBHOOK)
