@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -29,6 +29,7 @@ _SIGNATURES = {
     "image/heic": rb".{4}ftyp(?:hei[cxms]|hev[cx]|m[is]f1)",
 }
 _PILLOW_TYPES = {"image/jp2", "image/heic"}  # libvips' wheels lack these two codecs
+_LUMA = [0.299, 0.587, 0.114]  # as JPEG has it
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # `open_image` enforces the configured limit
@@ -47,16 +48,16 @@ class SourceImage:
     def pixels(self, longest: int | None = None) -> Pixels:
         """Height x width x RGB, shrunk until the longer side is at most `longest`."""
         with _decoding():
-            return np.asarray(self._decode(longest).numpy())
+            return _array(self._decode(longest))
 
     def grey(self, longest: int | None = None) -> Pixels:
         """Height x width brightness. Several times faster than `pixels` for a JPEG, which stores it as such."""
         with _decoding():
             if self.media_type == "image/jpeg":
                 with _open_with_pillow(self.source) as opened:
-                    if opened.mode in ("L", "RGB") and not (longest and max(opened.size) > 8 * longest):
+                    if opened.mode in ("L", "RGB"):
                         return _jpeg_brightness(opened, longest)
-            return np.asarray(self._decode(longest).colourspace("b-w").numpy())
+            return _array(self._decode(longest).recomb([_LUMA]).cast("uchar"))[..., 0]
 
     def jpeg(self, longest: int | None = None, quality: int = 85) -> bytes:
         with _decoding():
@@ -66,15 +67,15 @@ class SourceImage:
         full = max(self.width, self.height)
         longest = min(longest or full, full)
         fit = {"height": longest, "size": "down"}
-        halvings = int(math.log2(full / longest))
+        halvings = int(math.log2(min(full / longest, self.width, self.height)))
         if self.media_type in _PILLOW_TYPES:
             image = _decode_with_pillow(self.source, halvings).thumbnail_image(longest, **fit)
         elif self.media_type == "image/jpeg":  # libvips' own thumbnail would decode twice the size needed
             image = _load(self.source, shrink=2 ** min(halvings, 3)).thumbnail_image(longest, **fit)
-        elif isinstance(self.source, Path):
-            image = pyvips.Image.thumbnail_source(_stream(self.source), longest, fail_on="error", **fit)
+        elif halvings == 0:  # given the choice, libvips would take a pyramid's second level for its first
+            image = _load(self.source).thumbnail_image(longest, **fit)
         else:
-            image = pyvips.Image.thumbnail_buffer(self.source, longest, option_string="fail_on=error", **fit)
+            image = pyvips.Image.thumbnail_source(_stream(self.source), longest, option_string="fail_on=error", **fit)
         return _to_srgb(image)
 
 
@@ -127,11 +128,20 @@ def _open_with_pillow(source: ImageSource) -> Image.Image:
     return Image.open(source if isinstance(source, Path) else io.BytesIO(source))
 
 
-def _decode_with_pillow(source: ImageSource, halvings: int) -> Any:
+def _load_with_pillow(source: ImageSource, halvings: int) -> Image.Image:
     with _open_with_pillow(source) as opened:
-        if opened.format == "JPEG2000":
-            opened.reduce = min(halvings, 3)  # type: ignore[method-assign, assignment]
+        if opened.format == "JPEG2000" and halvings:
+            opened.reduce = min(halvings, 5)  # type: ignore[method-assign, assignment]
+            try:
+                opened.load()
+            except OSError:  # the file holds fewer halvings, or Pillow rounded the size of this one down
+                return _load_with_pillow(source, min(halvings, 5) - 1)
         opened.load()
+        return opened
+
+
+def _decode_with_pillow(source: ImageSource, halvings: int) -> Any:
+    with closing(_load_with_pillow(source, halvings)) as opened:
         plain = opened.convert("RGBA") if opened.mode in ("P", "PA") else opened
         interpretation = {"I;16": "grey16", "L": "b-w", "LA": "b-w", "CMYK": "cmyk"}.get(plain.mode, "srgb")
         image = pyvips.Image.new_from_array(np.asarray(plain), interpretation=interpretation)
@@ -145,6 +155,10 @@ def _jpeg_brightness(opened: Image.Image, longest: int | None) -> Pixels:
     size = (max(1, round(opened.width / shrink)), max(1, round(opened.height / shrink)))
     opened.draft("L", size)
     return np.asarray(ImageOps.exif_transpose(opened.resize(size, Image.Resampling.BOX)))
+
+
+def _array(image: Any) -> Pixels:
+    return np.asarray(image.numpy()).reshape(image.height, image.width, image.bands)
 
 
 def _to_srgb(image: Any) -> Any:

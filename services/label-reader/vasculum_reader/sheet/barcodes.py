@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -98,7 +98,17 @@ def _decode_bars(canvas: Canvas, bars: Strip) -> Code | None:
         return None
     unit = area.length / width
     strip = Strip(area.x, area.y, abs(ends[1] - ends[0]) * unit, bars.height, bars.angle)
-    return Code(*next(iter(votes)), strip.moved((sum(ends) - width) / 2 * unit, 0))
+    return Code(*next(iter(votes)), _full_height(canvas, strip.moved((sum(ends) - width) / 2 * unit, 0)))
+
+
+def _full_height(canvas: Canvas, bars: Strip) -> Strip:
+    """Grows the strip for as long as the pattern of bars goes on."""
+    cut = canvas.cut(bars.grown(0, bars.height), 160, 60).astype(np.float32)
+    cut -= cut.mean(axis=1, keepdims=True)
+    pattern = cut[26:34].mean(axis=0)
+    other = np.flatnonzero((cut * pattern).sum(axis=1) < 0.4 * (pattern * pattern).sum())
+    top, bottom = other[other < 26].max(initial=-1) + 1, other[other >= 34].min(initial=60)
+    return replace(bars, height=(bottom - top) * bars.height / 20).moved(0, (top + bottom - 60) * bars.height / 40)
 
 
 def _lean(cut: Tensor) -> float:

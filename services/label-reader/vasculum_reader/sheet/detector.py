@@ -24,13 +24,14 @@ class Detector:
 
     def find(self, canvas: Canvas) -> list[Strip]:
         whole = canvas.bounds
-        scale = _scale_for(whole, _GLANCE_PIXELS)
-        strips = self._look(canvas, Strip.of(whole), scale)
-        if len(strips) >= 3 and np.quantile([strip.height for strip in strips], 0.25) * scale >= _LEGIBLE:
-            return strips
+        if not 1.2 < whole.height / whole.width < 1.8:  # not the shape of a sheet
+            scale = _scale_for(whole, _GLANCE_PIXELS)
+            strips = self._look(canvas, Strip.of(whole), scale)
+            if _small_text(strips) * scale >= _LEGIBLE:
+                return strips
         hints = self._look(canvas, Strip.of(whole), _scale_for(whole, _SURVEY_PIXELS), threshold=0.15, least_score=0.2)
-        scale = _scale_for(whole, _CLOSE_PIXELS)
-        areas = _areas([*strips, *hints], margin=24 / scale, within=whole)
+        scale = min(_scale_for(whole, _CLOSE_PIXELS), 1.6 * _LEGIBLE / _small_text(hints))
+        areas = _areas(hints, margin=24 / scale, within=whole)
         return [strip for area in areas for strip in self._look(canvas, Strip.of(area), scale)]
 
     def captions(self, canvas: Canvas, bars: Strip) -> list[Strip]:
@@ -60,6 +61,10 @@ def _darkened(view: Pixels) -> Pixels:
     ink = cv2.subtract(paper, view)
     gain = np.clip(_GAIN / (cv2.blur(cv2.dilate(ink, np.ones((15, 15), np.uint8)), (9, 9)) + np.float32(1)), 1, _MOST)
     return np.asarray(cv2.subtract(paper, cv2.multiply(ink, gain, dtype=cv2.CV_8U)), np.uint8)
+
+
+def _small_text(strips: Sequence[Strip]) -> float:
+    return float(np.quantile([strip.height for strip in strips], 0.25)) if len(strips) >= 3 else 1
 
 
 def _scale_for(area: Rect, pixels: int) -> float:

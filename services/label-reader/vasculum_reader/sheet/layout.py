@@ -26,8 +26,9 @@ def group(canvas: Canvas, strips: Sequence[Strip]) -> list[list[Strip]]:
     """Joins the nearest blocks first, and never across the edge of a piece of paper."""
     if not strips:
         return []
-    edges, unit = PaperEdges(canvas, strips), float(np.median([strip.height for strip in strips]))
+    unit = float(np.median([strip.height for strip in strips]))
     one_label = max(canvas.bounds) < _LABEL_HEIGHTS * unit
+    edges = PaperEdges(canvas, strips, one_label)
     blocks = [_Block([s], s.bounds, s.rotation == 90 if s.length > 2.2 * s.height else None) for s in strips]
     for reach in _ROUNDS:
         waiting, blocks = blocks, []

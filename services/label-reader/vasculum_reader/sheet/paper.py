@@ -9,6 +9,7 @@ from vasculum.images import Pixels
 from vasculum.runners import Tensor
 from vasculum_reader.sheet.geometry import Canvas, Points, Rect, Strip
 
+_LOG = np.log(np.arange(256, dtype=np.float32) + 30)
 _TEXT_HEIGHT = 14  # in the pixels that edges are sought in
 _SHORTEST_EDGE = 35
 _STEP = 0.012  # change in log brightness from one paper to another
@@ -19,19 +20,24 @@ _INK = 0.06  # a line darker than this was printed or drawn
 class PaperEdges:
     """Straight steps in the paper's tone, and faint straight shadows. A form's printed rules are neither."""
 
-    def __init__(self, canvas: Canvas, strips: Sequence[Strip]) -> None:
+    def __init__(self, canvas: Canvas, strips: Sequence[Strip], close_up: bool) -> None:
+        """In a `close_up` of one label, only a marked step counts: creases and uneven light make lesser ones."""
         height = float(np.median([strip.height for strip in strips]))
         self._scale = min(_TEXT_HEIGHT / height, 1600 / max(canvas.bounds))
-        area = Rect.union(strip.bounds for strip in strips).grown(6 * height, 6 * height).common(canvas.bounds)
+        area = Rect.union(strip.bounds for strip in strips).grown(9 * height, 9 * height).common(canvas.bounds)
         self._origin = np.array(area[:2])
         view = canvas.view(Strip.of(area), self._scale)
-        tone, paper = (_log(image) for image in (view, cv2.morphologyEx(view, cv2.MORPH_CLOSE, _kernel(7, 7))))
         text = np.zeros_like(view)
         for strip in strips:
             cv2.fillConvexPoly(text, self._pixels(strip.corners), 1)
-        ink = cv2.dilate((paper - tone > _INK).astype(np.uint8), _kernel(7, 7)) | text
-        self._level = _level_edges(tone, paper, text, ink)
-        self._upright = _level_edges(*(cv2.transpose(image) for image in (tone, paper, text, ink))).T
+        inkless = cv2.morphologyEx(view, cv2.MORPH_CLOSE, _kernel(11, 11))
+        paper = cv2.morphologyEx(inkless, cv2.MORPH_OPEN, _kernel(7, 7))  # sharpening leaves a halo around ink
+        cues = [(cv2.LUT(paper, _LOG), 2, 5 * _STEP if close_up else _STEP, text)]
+        if not close_up and self._scale < 0.7:  # in a smaller image, ink cannot be told from a shadow
+            tone = cv2.LUT(view, _LOG)
+            ink = cv2.dilate((cv2.LUT(inkless, _LOG) - tone > _INK).view(np.uint8), _kernel(7, 7))
+            cues.append((tone, 1, _SHADOW, ink | text))
+        self._level, self._upright = (np.bitwise_or.reduce([_straight(*cue, up) for cue in cues]) for up in (0, 1))
         self._any = cv2.dilate(self._level | self._upright, _kernel(2, 2))
 
     def part(self, starts: Points, ends: Points) -> bool:
@@ -54,25 +60,16 @@ class PaperEdges:
         return np.rint((points - self._origin) * self._scale).astype(np.int32)
 
 
-def _log(view: Tensor) -> Tensor:
-    return cv2.LUT(view, np.log(np.arange(256, dtype=np.float32) + 30))
-
-
 def _kernel(height: int, width: int) -> Pixels:
     return np.ones((height, width), np.uint8)
 
 
-def _level_edges(tone: Tensor, paper: Tensor, text: Tensor, ink: Tensor) -> Tensor:
-    steps = _straight(paper, 3, _STEP, text)
-    return np.asarray(steps | _straight(tone, 1, _SHADOW, ink))
-
-
-def _straight(tone: Tensor, span: int, least: float, hidden: Tensor) -> Tensor:
-    """Level lines along which the tone `span` pixels below is always higher, or always lower, than that above."""
-    kernel = np.zeros((2 * span + 1, 1), np.float32)
-    kernel[0], kernel[-1] = -1, 1
-    change = cv2.filter2D(cv2.blur(tone, (9, 1)), -1, kernel)
-    change[hidden > 0] = 0
-    rising, falling = (cv2.dilate(side.view(np.uint8), _kernel(2, 1)) for side in (change > least, change < -least))
-    line = _kernel(1, _SHORTEST_EDGE)
-    return cv2.morphologyEx(rising, cv2.MORPH_OPEN, line) | cv2.morphologyEx(falling, cv2.MORPH_OPEN, line)
+def _straight(tone: Tensor, span: int, least: float, hidden: Tensor, upright: int) -> Tensor:
+    """Lines along which the tone `span` pixels to one side is always higher than that to the other."""
+    difference = np.array([[-1], *[[0]] * (2 * span - 1), [1]], np.float32)
+    mean, line, thicker = np.full((1, 9), 1 / 9, np.float32), _kernel(1, _SHORTEST_EDGE), _kernel(2, 1)
+    if upright:
+        mean, difference, line, thicker = difference, mean, line.T, thicker.T
+    change, shown = cv2.sepFilter2D(tone, -1, mean, difference), hidden == 0
+    sides = (cv2.dilate((side & shown).view(np.uint8), thicker) for side in (change > least, change < -least))
+    return np.asarray(np.bitwise_or(*(cv2.morphologyEx(side, cv2.MORPH_OPEN, line) for side in sides)))

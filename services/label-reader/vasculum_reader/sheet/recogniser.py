@@ -4,16 +4,22 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 
+from vasculum.images import Pixels
 from vasculum.runners import Runner, Tensor
+from vasculum_reader.sheet.decoding import decode
 from vasculum_reader.sheet.geometry import Canvas, Strip
-from vasculum_reader.sheet.spelling import Likelihoods, symbol_matrix
+from vasculum_reader.sheet.letters import LetterModel
+from vasculum_reader.sheet.scripts import Script, ScriptProbe, product, softmax, without_unreadable
+from vasculum_reader.sheet.spelling import Likelihoods, SymbolSums
 
+FRAME = 8  # pixels of width for each step of the network's output
 _HEIGHT = 48
-_FRAME = 8  # pixels of width for each step of the network's output
-_WIDTHS = (64, 128, 192, 256, 320, 384, 448, 512, 640, 768, 896, 1024, 1280, 1536, 2048, 3072)
-_SIGNS = "–—‘’“”′″…×±°º№♀♂√•"
+_WIDTHS = (64, 128, 192, 256, 320, 384, 448, 512, 576, 640, 768, 896, 1024, 1152, 1280, 1536, 2048, 3072)
+_TRIM = 0.1  # of a strip's height, at the top and the bottom: mostly margin and the neighbouring lines
+_FADE = 1.45
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,10 @@ class Run:
     certainties: list[float]
     offsets: list[float]
     likelihoods: Likelihoods
+    legibility: float
+    """Roughly how many letters and digits were read beyond doubt."""
+    unread: int
+    """Frames in a script that cannot be read."""
 
     @property
     def certainty(self) -> float:
@@ -33,38 +43,52 @@ class Run:
 
 class Recogniser:
     def __init__(self, runner: Runner, classifier: Path) -> None:
-        self._runner = runner
+        self._runner, self._letters, self._scripts = runner, LetterModel(), ScriptProbe()
         with np.load(classifier) as stored:
-            weights, bias, characters = stored["weights"], stored["bias"], stored["characters"].tolist()
-        latin = [index for index, character in enumerate(characters) if character < "ɐ" or character in _SIGNS]
-        self._weights, self._bias = np.ascontiguousarray(weights[:, latin]), bias[latin]
-        self._characters = [characters[index] for index in latin]
-        self._symbols = symbol_matrix(self._characters)
+            characters, latin = stored["characters"], stored["latin"]
+            with_han = np.union1d(latin, np.flatnonzero((characters >= "⺀") & (characters < "\ua000")))
+            self._han_layer = np.ascontiguousarray(stored["weights"][:, with_han]), stored["bias"][with_han]
+        self._latin, self._with_han = characters[latin].tolist(), characters[with_han].tolist()
+        self._symbols = SymbolSums(self._latin)
 
     def read(self, canvas: Canvas, strip: Strip) -> Run:
-        width = int(np.clip(round(_HEIGHT * strip.length / strip.height), _FRAME, _WIDTHS[-1]))
-        pixels = np.full((1, 1, _HEIGHT, next(w for w in _WIDTHS if w >= width)), 128, np.uint8)
-        pixels[0, 0, :, :width] = canvas.cut(strip, width, _HEIGHT)
-        features = self._runner.run(pixels)[0][0, : math.ceil(width / _FRAME) + 1]
-        probabilities = _softmax(features @ self._weights + self._bias)
-        best = probabilities.argmax(axis=1)
-        starts = np.flatnonzero(np.diff(best, prepend=-1))
-        peaks = np.maximum.reduceat(probabilities.max(axis=1), starts)
-        read = [(self._characters[best[f]], int(f), float(p)) for f, p in zip(starts, peaks, strict=True) if best[f]]
-        while read and read[-1][0] == " ":
-            read.pop()
-        while read and read[0][0] == " ":
-            read.pop(0)
-        frames = [frame for _, frame, _ in read]
+        scores, features = frames_of(self._runner, canvas, strip)
+        latin, scripts = softmax(scores), self._scripts.chances(features)
+        if (scripts[:, Script.HAN] > 0.5).sum() >= 5:
+            weights, bias = self._han_layer
+            seen = decode(softmax(product(features, weights) + bias), self._with_han, self._letters)
+        else:
+            seen = decode(latin, self._latin, self._letters)
+        glyphs, unread = without_unreadable(seen, scripts)
+        frames = [glyph.frame for glyph in glyphs]
         return Run(
             strip,
-            "".join(character for character, _, _ in read),
-            [certainty for _, _, certainty in read],
-            [min((frame + 0.5) * _FRAME / width, 1) for frame in frames],
-            Likelihoods(probabilities @ self._symbols, frames),
+            text="".join(glyph.character for glyph in glyphs),
+            certainties=[glyph.certainty for glyph in glyphs],
+            offsets=[min((frame + 0.5) * FRAME / _width(strip), 1) for frame in frames],
+            likelihoods=Likelihoods(self._symbols(latin), frames),
+            legibility=sum(glyph.certainty**4 for glyph in seen if glyph.character.isalnum()),
+            unread=unread,
         )
 
 
-def _softmax(scores: Tensor) -> Tensor:
-    raised = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(raised / raised.sum(axis=1, keepdims=True))
+def frames_of(runner: Runner, canvas: Canvas, strip: Strip) -> list[Tensor]:
+    """The network's scores and features for each step along the strip."""
+    width = _width(strip)
+    pixels = np.full((1, 1, _HEIGHT, next(w for w in _WIDTHS if w >= width)), 128, np.uint8)
+    pixels[0, 0, :, :width] = _clean(canvas.cut(strip.grown(0, -_TRIM * strip.height), width, _HEIGHT))
+    return [output[0, : math.ceil(width / FRAME) + 1] for output in runner.run(pixels)]
+
+
+def _width(strip: Strip) -> int:
+    return min(max(round(_HEIGHT * strip.length / strip.height), FRAME), _WIDTHS[-1])
+
+
+def _clean(cut: Pixels) -> Pixels:
+    """Black on white, with whatever is fainter than the writing faded further: dotted lines, stains, show-through."""
+    below = cv2.calcHist([cut], [0], None, [256], [0, 256]).cumsum() / cut.size
+    darkest, middle, paper, lightest = below.searchsorted((0.01, 0.5, 0.8, 0.99))
+    if lightest - middle > 2 * (middle - darkest) + 20:  # light lettering
+        cut, darkest, paper = 255 - cut, 255 - lightest, 255 - below.searchsorted(0.2)
+    ink = np.clip((paper - np.arange(256)) / max(paper - darkest, 20), 0, 1)
+    return np.asarray(cv2.LUT(cut, (245 - 230 * ink**_FADE).astype(np.uint8)), np.uint8)

@@ -1,6 +1,6 @@
 """From an image to a page, in the order of the work."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vasculum.images import SourceImage
@@ -8,14 +8,19 @@ from vasculum.reading import Barcode, LabelKind
 from vasculum.runners import Runner
 from vasculum_reader.page import Line, Page, Region
 from vasculum_reader.sheet import layout
-from vasculum_reader.sheet.aids import Aid, find_aids, kind_by_wording, on_dark_ground
+from vasculum_reader.sheet.aids import Aid, aid_bearing, find_aids, merged
 from vasculum_reader.sheet.barcodes import find_codes
 from vasculum_reader.sheet.detector import Detector
 from vasculum_reader.sheet.geometry import Canvas, Rect, Strip
-from vasculum_reader.sheet.labels import read_label
-from vasculum_reader.sheet.recogniser import Recogniser, Run
+from vasculum_reader.sheet.labels import Rows, read_label, read_labels, text_of
+from vasculum_reader.sheet.recogniser import Recogniser
+from vasculum_reader.sheet.scripts import OMISSION
 
-_LONGEST = 6000  # 330 dpi on a whole sheet: the smallest print is still read at full size
+_LONGEST = 8400  # a larger scan is halved, which leaves a whole sheet at least 240 dpi
+_MOST_STRIPS = 600  # a crowded sheet has 150
+_UNREAD_FRAMES = 20  # about two words
+_UNREADABLE = f"Some text is in a script that cannot be read, such as Cyrillic, Greek or Korean. {OMISSION} marks it."
+_CROWDED = f"The image has more than {_MOST_STRIPS} runs of text. The shortest were not read."
 
 
 class Scanner:
@@ -23,36 +28,53 @@ class Scanner:
         self._detector, self._recogniser = Detector(detector), Recogniser(recogniser, classifier)
 
     def scan(self, image: SourceImage) -> Page:
-        canvas = Canvas(image.grey(_LONGEST))
-        codes, aids = find_codes(canvas), find_aids(canvas)
+        canvas = Canvas(image.grey(_working_size(image)))
+        codes = find_codes(canvas)
         captions = [self._detector.captions(canvas, code.strip) for code in codes]
         taken = [code.strip for code in codes] + [strip for each in captions for strip in each]
-        strips = [s for s in self._detector.find(canvas) if sum(s.share_in(other) for other in taken) < 0.4]
-        regions, likely = [], 0
-        for group in sorted(layout.group(canvas, strips), key=len, reverse=True):
-            if runs := read_label(self._recogniser, canvas, group, likely):
-                regions.append(_region(canvas, runs, _aid_kind(canvas, runs, aids)))
-                likely = regions[0].rotation
-        for code, group in zip(codes, captions, strict=True):
-            runs = read_label(self._recogniser, canvas, group, likely) if group else []
-            regions.append(_region(canvas, runs, "barcode", code.strip.bounds))
-        regions += [_region(canvas, [], aid.kind, aid.bounds) for aid in aids]
-        barcodes = [Barcode(text=c.text, format=c.format, box=canvas.box(c.strip.bounds)) for c in codes]
-        return Page(sorted(regions, key=lambda region: (region.box or (0, 0))[1]), barcodes)
+        strips = [strip for strip in self._detector.find(canvas) if sum(map(strip.share_in, taken)) < 0.4]
+        groups = layout.group(canvas, sorted(strips, key=lambda strip: -strip.length)[:_MOST_STRIPS])
+        labels = read_labels(self._recogniser, canvas, groups)
+        regions = list(_labels_and_aids(canvas, labels, taken))
+        up = labels[0][0][0].strip.rotation if labels else 0
+        for code, caption in zip(codes, captions, strict=True):
+            regions.append(
+                _region(canvas, read_label(self._recogniser, canvas, caption, up), "barcode", code.strip.bounds)
+            )
+        unread = sum(run.unread for rows in labels for row in rows for run in row)
+        return Page(
+            sorted(
+                regions, key=lambda region: Strip.of(Rect(*region.box or canvas.bounds)).facing(up).seen_along(up).top
+            ),
+            [Barcode(text=code.text, format=code.format, box=canvas.box(code.strip.bounds)) for code in codes],
+            [_UNREADABLE] * (unread >= _UNREAD_FRAMES) + [_CROWDED] * (len(strips) > _MOST_STRIPS),
+        )
 
 
-def _aid_kind(canvas: Canvas, runs: Sequence[Run], aids: Sequence[Aid]) -> LabelKind | None:
-    strips = [run.strip for run in runs]
-    worded = kind_by_wording([runs[index].text for row in layout.rows(strips) for index in row])
-    for aid in aids:
-        if 2 * sum(aid.bounds.holds(strip.x, strip.y) for strip in strips) > len(strips):
-            return aid.kind
-    return worded or ("ruler" if 2 * sum(on_dark_ground(canvas, strip) for strip in strips) > len(strips) else None)
+def _working_size(image: SourceImage) -> int:
+    longest = max(image.width, image.height)
+    while longest > _LONGEST:
+        longest //= 2
+    return longest
 
 
-def _region(canvas: Canvas, runs: Sequence[Run], kind: LabelKind | None, *more: Rect) -> Region:
-    strips: list[Strip] = [run.strip for run in runs]
-    lines = [Line(r.text, canvas.box(r.strip.bounds), r.certainties, r.offsets, r.likelihoods) for r in runs]
-    rows = [[lines[index] for index in row] for row in layout.rows(strips)] if runs else []
-    box = canvas.box(Rect.union([*more, *(strip.bounds for strip in strips)]))
-    return Region(rows, box, strips[0].rotation if runs else 0, kind)
+def _labels_and_aids(canvas: Canvas, labels: Sequence[Rows], barcodes: Sequence[Strip]) -> Iterator[Region]:
+    patched = [aid for aid in find_aids(canvas) if not any(strip.holds(*aid.bounds.centre) for strip in barcodes)]
+    lettering: dict[Aid, Rows] = {aid: [] for aid in patched}
+    for rows in labels:
+        if aid := aid_bearing(canvas, [run.strip for row in rows for run in row], text_of(rows), patched):
+            lettering.setdefault(aid, []).extend(rows)
+        else:
+            yield _region(canvas, rows)
+    wholes = merged(list(lettering))
+    for whole in dict.fromkeys(wholes.values()):
+        rows = [row for aid in lettering if wholes[aid] == whole for row in lettering[aid]]
+        yield _region(canvas, rows, whole.kind, whole.bounds)
+
+
+def _region(canvas: Canvas, rows: Rows, kind: LabelKind | None = None, *more: Rect) -> Region:
+    lines = [
+        [Line(r.text, canvas.box(r.strip.bounds), r.certainties, r.offsets, r.likelihoods) for r in row] for row in rows
+    ]
+    box = canvas.box(Rect.union([*more, *(run.strip.bounds for row in rows for run in row)]))
+    return Region(lines, box, rows[0][0].strip.rotation if rows else 0, kind)

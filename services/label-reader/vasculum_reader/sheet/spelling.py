@@ -16,16 +16,31 @@ _FLOOR = 1e-9
 
 
 @lru_cache(maxsize=4096)
+def folded(character: str) -> str:
+    """What a character shares with its other case and its accented forms."""
+    if character in ("º", "ª"):
+        return "°" if character == "º" else character
+    plain = unicodedata.normalize("NFKD", character.lower())[:1]
+    return plain if "a" <= plain <= "z" and character.isalpha() else character
+
+
+@lru_cache(maxsize=4096)
 def symbol(character: str) -> int:
-    """The class that a character shares with its other case and its accented forms."""
     if character in _SILENT:
         return 0
-    return _SYMBOLS.find(unicodedata.normalize("NFKD", character)[0].lower()) + 1 or _OTHER
+    return _SYMBOLS.find(folded(character)) + 1 or _OTHER
 
 
-def symbol_matrix(characters: Sequence[str]) -> Tensor:
-    """Multiplying by it sums the probabilities of characters into those of symbols."""
-    return np.eye(_OTHER + 1, dtype=np.float32)[[symbol(character) for character in characters]]
+class SymbolSums:
+    """Sums the probabilities of `characters` into those of their symbols."""
+
+    def __init__(self, characters: Sequence[str]) -> None:
+        symbols = np.array([symbol(character) for character in characters])
+        self._order = symbols.argsort()
+        self._starts = symbols[self._order].searchsorted(np.arange(_OTHER + 1))
+
+    def __call__(self, probabilities: Tensor) -> Tensor:
+        return np.add.reduceat(probabilities[:, self._order], self._starts, axis=1)
 
 
 @dataclass(frozen=True, eq=False)
