@@ -97,7 +97,7 @@ def main() -> None:
     species[[int(row) for row in misnamed]] = flora.random.integers(flora.species, size=len(misnamed))
     with tempfile.TemporaryDirectory() as folder:
         fill(Path(folder), species, rows)
-        with Stack(Path(folder), index_build_threshold=2**31, log_level="WARNING") as stack:
+        with Stack(Path(folder), index_build_threshold=2**31, log_level="warning") as stack:
             client, services = stack.client, [stack.service("gateway"), stack.service("search")]
 
             def mislabels() -> str:

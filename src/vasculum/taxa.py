@@ -1,6 +1,7 @@
 """The genus and epithet of a tidy scientific name, as a catalogue holds it."""
 
 import re
+import unicodedata
 from typing import Literal, NamedTuple, TypeAlias
 
 from vasculum.darwin_core import Record
@@ -32,7 +33,7 @@ class Taxon(NamedTuple):
 
 def name_parts(name: str) -> Record:
     """`genus` and `specificEpithet`, or `family` for a specimen named no further."""
-    name = " ".join(name.split())
+    name = " ".join(unicodedata.normalize("NFC", name).split())
     match = _NAME.match(name.capitalize() if name.isupper() else name)
     if not match:
         return {}
@@ -67,6 +68,6 @@ def rank_of(typed: str) -> Rank:
 
 
 def _one_word(value: object) -> str:
-    word = re.search(r"[^\W\d_][\w-]+", str(value))
+    word = re.search(r"[^\W\d_][\w\u0300-\u036f-]+", str(value))
     plain = "-".join(plain_words(word[0])) if word else ""
     return "" if plain in _NO_NAME else plain

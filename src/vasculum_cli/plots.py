@@ -22,6 +22,7 @@ from vasculum_cli.batch import Batch, find_files
 
 Surveyor = Callable[[Path, QuadratOptions], Survey]
 
+_BETWEEN_NAMES = re.compile(r"[|;\n]|,(?= ?[A-Z][a-z]+ [a-z]{3})")
 _HEADERS = {
     "file": ("file", "filename", "image", "photo"),
     "species": ("species", "scientificname", "taxon", "name"),
@@ -130,13 +131,13 @@ def plots_at(paths: list[Path]) -> list[Plot]:
 
 
 def read_plots(table: Path, *required: str) -> list[Plot]:
-    """One row a photo with its species apart by "|" or ";", or one row for each species of a photo."""
+    """One row a photo with its species apart by "|", ";" or ",", or one row for each species of a photo."""
     plots: dict[Path, Plot] = {}
     for row in _rows(table, *required):
         file = table.parent / row["file"].replace("\\", "/")
         plot = plots.setdefault(file, Plot(file))
         plot.transect = row.get("transect") or plot.transect
-        plot.species |= {comparable(name) for name in re.split(r"[|;]", row.get("species", "")) if name.strip()}
+        plot.species |= {comparable(name) for name in _BETWEEN_NAMES.split(row.get("species", "")) if name.strip()}
     return list(plots.values())
 
 

@@ -107,7 +107,7 @@ def test_train_survey_and_evaluate(stack, tmp_path):
     plot("Rosa rubra", "Poa viridis").save(tmp_path / "a.jpg")
     plot("Iris azurea", "Poa viridis").save(tmp_path / "b.jpg")
     (truth := tmp_path / "truth.csv").write_text(
-        "Plots of 2026\nFile;Transect;Species\na.jpg;north;Rosa rubra L. | Poa viridis\n\nb.jpg;south;Iris azurea\n"
+        "Plots of 2026\nFile;Transect;Species\na.jpg;north;Rosa rubra L., Poa viridis\n\nb.jpg;south;Iris azurea\n"
         "b.jpg;south;POA VIRIDIS\n",
         encoding="utf-8",
     )

@@ -17,6 +17,7 @@ from vasculum_gateway.curation.gatherings import conflicting_names, gathering_of
     [
         ({"scientificName": "CAREX NIGRA", "family": "CYPERACEAE"}, ("Cyperaceae", "Carex", "Carex nigra")),
         ({"scientificName": "Isoëtes lacustris var. x L."}, ("", "Isoetes", "Isoetes lacustris")),
+        ({"scientificName": "Isoe\u0308tes lacustris"}, ("", "Isoetes", "Isoetes lacustris")),
         ({"scientificName": "Oxalis pes-caprae L."}, ("", "Oxalis", "Oxalis pes-caprae")),
         ({"scientificName": "Carex cf. nigra"}, ("", "Carex", "")),
         ({"genus": "Carex", "specificEpithet": "sp."}, ("", "Carex", "")),

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from vasculum.api.search import Scope, Sheet
-from vasculum.errors import Conflict, NotFound
+from vasculum.errors import Conflict, Forbidden, NotFound
 from vasculum.wire import Vectors
 from vasculum.wire.index import SpecimenRef
 from vasculum_gateway import collections
@@ -74,7 +74,7 @@ def vector_of(
     if not subject.images:
         raise Conflict(f"The specimen {subject.id!r} has no image to search with.")
     if region and is_withheld(subject, caller):  # its label could be matched piece by piece against guesses
-        caller.require("write")
+        raise Forbidden("The labels in this image show a protected locality, so this key cannot search by a region.")
     with gateway.catalogue.reading() as session:
         stored = None if region else session.get(VectorRow, (subject.images[0].sha256, index.space))
     if stored:

@@ -19,7 +19,7 @@ def survey(head: SpeciesHead, features: Vectors, options: QuadratOptions) -> Sur
         least = np.partition(probabilities, -options.top_per_tile, axis=1)[:, [-options.top_per_tile]]
         probabilities[probabilities < least] = 0
     scores = _pooled(probabilities, options)
-    threshold = _THRESHOLDS[options.pooling] if options.threshold is None else options.threshold
+    threshold = _usual_threshold(options) if options.threshold is None else options.threshold
     tiles = [(scale, row, column) for scale in options.grids for row, column in product(range(scale), repeat=2)]
     species = [
         SpeciesSeen(name=head.names[label], score=scores[label], tiles=_sightings(probabilities[:, label], tiles))
@@ -27,6 +27,13 @@ def survey(head: SpeciesHead, features: Vectors, options: QuadratOptions) -> Sur
         if scores[label] >= threshold and scores[label] > 0
     ]
     return Survey(species=species, threshold=threshold, tiles=len(tiles))
+
+
+def _usual_threshold(options: QuadratOptions) -> float:
+    """A view of the whole photo shares its probability among all the species in it."""
+    if options.mode == "global" or options.grids == [1]:
+        return 0.01
+    return 0.02 if options.mode == "hybrid" else _THRESHOLDS[options.pooling]
 
 
 def _pooled(probabilities: NDArray[np.float32], options: QuadratOptions) -> NDArray[np.float32]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self, cast
 
 from qdrant_client import QdrantClient, models
+from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException
 
 from vasculum.errors import Unavailable
@@ -22,7 +23,7 @@ _BATCH = 256  # keeps a request under Qdrant's default limit of 32 MB
 def _reaching_qdrant() -> Iterator[None]:
     try:
         yield
-    except ApiException as error:
+    except (ApiException, QdrantException) as error:
         raise Unavailable(f"The Qdrant server did not serve the request: {error}") from error
 
 
