@@ -73,8 +73,8 @@ def read_through_gateway(checkpoint: Path, pictures: list[Path], output: Path) -
 def main(folder: Path) -> None:
     chance, trained = random.Random(0), folder / "trained"
     rows = write_rows(folder / "rows.jsonl", [made_up_row(chance) for _ in range(20_000)])
-    options = "--base scratch --geometry tiny --size 160x96 --rendered 0 --batch-size 32 --epochs 4 --validation 200"
-    subprocess.run([*VASCULUM, "train", "donut", rows, "--output", trained, *options.split()], check=True)
+    options = "--from scratch --geometry tiny --size 160x96 --rendered 0 --batch-size 32 --epochs 4 --validation 200"
+    subprocess.run([*VASCULUM, "train", "donut", rows, "--out", trained, *options.split()], check=True)
     truth = draw_rows(folder / "unseen", [made_up_row(chance) for _ in range(200)])
     pictures = sorted(truth.parent.glob("*.png"))
     for checkpoint in (write_untrained(trained, folder / "untrained"), trained):

@@ -14,7 +14,7 @@ from vasculum.reading import Reading
 from vasculum_reader.engines.donut.engine import DonutEngine
 from vasculum_reader.engines.settings import EngineSettings
 from vasculum_reader.evaluation.scores import compare
-from vasculum_reader.evaluation.truth import read_truth
+from vasculum_reader.evaluation.truth import read_collection, read_truth
 from vasculum_reader.page import Page
 
 pytestmark = pytest.mark.cluster
@@ -40,6 +40,11 @@ def test_triton_serves_the_small_checkpoint(tmp_path):
         assert batches < pictures == len(sheets)
         with Stack(tmp_path / "data", triton_url=triton.url, donut_checkpoint=checkpoint, engine="donut") as stack:
             scores = [compare(sheet, stack.client.read(sheet.image()), TERMS).ted for sheet in sheets]
+            stack.client.put_collection("ours")
+            stack.client.put_specimen("ours", "typed", sheets[0].image(), {"locality": "Alta"})
+            stack.client.put_specimen("ours", "only-read", sheets[1].image())
+            (stored,) = read_collection(stack.client, "ours")
+            assert (stored.record, stored.image()) == ({"locality": "Alta"}, sheets[0].image().read_bytes())
         assert sum(scores) / len(scores) >= 0.9
     assert not remote.ready()
     with pytest.raises(Unavailable):

@@ -62,4 +62,4 @@ def _show(summary: "Scores") -> None:
 
     print(*headlines(summary), "", sep="\n")
     for term, *figures in table_rows(summary):
-        print(f"{term:<25}", *(f"{figure:>9}" for figure in figures), sep="")
+        print(f"{term:<25}", *(f"{figure:>10}" for figure in figures), sep="")

@@ -1,5 +1,6 @@
 """`vasculum train donut`"""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,11 +12,11 @@ from vasculum_cli.app import train
 
 @train.command()
 def donut(
-    output: Annotated[Path, Option("--output", "-o", file_okay=False, help="A new folder, or a run's own to resume.")],
+    output: Annotated[Path, Option("--out", "-o", file_okay=False, help="A new folder, or a run's own to resume.")],
     truth: Annotated[Path | None, Argument(help="JSON lines or a Darwin Core table, with each row's image.")] = None,
     collection: Annotated[str | None, Option(help="Take the sheets from this collection at VASCULUM_URL.")] = None,
     images: Annotated[Path | None, Option(file_okay=False, help="Where the images are. Default: by the truth.")] = None,
-    base: Annotated[str, Option(help="A Hub name, a folder, or 'scratch'.")] = "naver-clova-ix/donut-base",
+    base: Annotated[str, Option("--from", help="A Hub name, a folder, or 'scratch'.")] = "naver-clova-ix/donut-base",
     geometry: Annotated[Literal["tiny", "base"], Option(help="Of a model made from scratch.")] = "base",
     size: Annotated[str, Option(help="Input width x height, such as 600x800 or 960x1280.")] = "1200x1600",
     views: Annotated[Literal["both", "sheets", "labels"], Option(help="What the model learns to read.")] = "both",
@@ -55,7 +56,8 @@ def donut(
 
     from vasculum_reader.engines.donut.training.run import train_donut
 
-    if best := train_donut(sheets, recipe, output, stderr.print).best:
+    stderr.quiet = os.environ.get("RANK", "0") != "0"  # under torchrun, one process speaks
+    if (best := train_donut(sheets, recipe, output, stderr.print).best) and not stderr.quiet:
         print(f"Best TED accuracy in validation: {best[1]:.3f}. Serve it with VASCULUM_DONUT_CHECKPOINT={output}")
 
 

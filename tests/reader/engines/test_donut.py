@@ -91,7 +91,7 @@ def test_fine_tuning_screens_sheets_learns_new_letters_and_resumes(tmp_path):
     (tmp_path / "a.jpg").write_bytes(sheet())
     row = {"file": "a.jpg", "scientificName": "Salix lapponum L.", "recordNumber": "1000", "eventDate": "1950-07-01"}
     truth = write_rows(tmp_path / "truth.jsonl", [row, row, {**row, "file": "lost.jpg"}])
-    command = ["train", "donut", truth, "-o", (out := tmp_path / "out"), "--base", tmp_path / "base", "--size=96x128"]
+    command = ["train", "donut", truth, "-o", (out := tmp_path / "out"), "--from", tmp_path / "base", "--size=96x128"]
     first = vasculum(*command, "--epochs=1", "--rendered=2")
     assert "Skipped lost.jpg" in first.stderr and "Training on 4 pictures" in first.stderr
     assert "Salix lapponum L.,left out" in (out / "training" / "not-on-label.csv").read_text(encoding="utf-8")

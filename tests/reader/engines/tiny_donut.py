@@ -23,7 +23,7 @@ def train_tiny_donut(folder):
     chance = random.Random(0)
     rows = [made_up_row(chance, 4, dated=False) for _ in range(5000)]
     draw_rows(folder / "unseen", rows[:16], fonts)
-    options = "--base scratch --geometry tiny --size 128x64 --rendered 0 --batch-size 32 --epochs 1 --validation 32"
+    options = "--from scratch --geometry tiny --size 128x64 --rendered 0 --batch-size 32 --epochs 1 --validation 32"
     truth = write_rows(folder / "rows.jsonl", rows[16:])
-    vasculum("train", "donut", truth, "--output", folder / "trained", "--fonts", fonts, *options.split())
+    vasculum("train", "donut", truth, "--out", folder / "trained", "--fonts", fonts, *options.split())
     return folder

@@ -86,12 +86,13 @@ def summarise(comparisons: Sequence[Comparison], terms: Sequence[str]) -> Scores
     pairs = {
         term: [(term, each.found.get(term, ""), each.truth.get(term, "")) for each in comparisons] for term in terms
     }
+    texts = [(each.text, each.sheet.text) for each in comparisons]
     return Scores(
         sheets=len(comparisons),
         ted=Spread(mean=statistics.fmean(teds), lower_quartile=lower, median=median, upper_quartile=upper),
         terms={term: _term_score(pairs[term]) for term in terms},
         all_terms=_term_score([pair for term in terms for pair in pairs[term]]),
-        text=_error_rates([(each.text, each.sheet.text) for each in comparisons]),
+        text=_error_rates(texts if any(found for found, _ in texts) else []),
     )
 
 

@@ -57,8 +57,8 @@ def read_collection(client: Client, collection: str) -> list[Transcribed]:
     """Only what people supplied, corrected or reviewed. A model could give a protected locality away."""
     sheets = []
     for specimen in client.specimens(collection):
-        record = specimen.record
-        known = {term: record[term] for term in record if specimen.reviewed_by or specimen.sources[term] != "read"}
+        by_people = specimen.record.keys() if specimen.reviewed_by else {*specimen.supplied, *specimen.corrected}
+        known = {term: value for term, value in specimen.record.items() if term in by_people}
         if specimen.images and known and not specimen.protected:
             name = f"{specimen.id} ({specimen.images[0].sha256[:12]})"
             sheets.append(

@@ -46,7 +46,7 @@ def _layer(layer: Any, tokens: Tensor, windows: _Windows) -> Tensor:
     projections = (attention.query, attention.key, attention.value)
     weight, bias = torch.cat([each.weight for each in projections]), torch.cat([each.bias for each in projections])
     offsets = attention.relative_position_bias_table[attention.relative_position_index].permute(2, 0, 1).contiguous()
-    placed = tokens.index_select(0, windows.sources).view(-1, area, channels)
+    placed: Tensor = tokens.index_select(0, windows.sources).view(-1, area, channels)
     whole = len(placed) - len(windows.apart)
     step = len(placed) if tokens.is_cuda else max(_CPU_CHUNK_VALUES // (area * channels), 10)
     for first, last in ((0, whole), (whole, len(placed))):

@@ -21,7 +21,7 @@ from .layout import Layout, read_layout
 def load_parts(folder: Path) -> tuple[Any, Any]:
     """The model and its tokenizer."""
     transformers.logging.disable_progress_bar()
-    model = transformers.VisionEncoderDecoderModel.from_pretrained(folder, dtype=torch.float32)
+    model: Any = transformers.VisionEncoderDecoderModel.from_pretrained(folder, dtype=torch.float32)
     if (model.config.encoder.model_type, model.config.decoder.model_type) != ("donut-swin", "mbart"):
         raise ValueError("its encoder and decoder are not Donut's")
     return model, transformers.AutoTokenizer.from_pretrained(folder)

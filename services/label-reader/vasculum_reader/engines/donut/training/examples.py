@@ -2,15 +2,16 @@
 
 import hashlib
 import random
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from PIL import Image
 from pydantic import TypeAdapter
 
-from vasculum.images import Pixels, SourceImage, open_image
+from vasculum.images import ImageSource, Pixels, open_image
 from vasculum.reading import ReadingOptions
 from vasculum_reader.engines.donut.network.layout import LABELS, SHEETS
 from vasculum_reader.engines.donut.training.recipe import Recipe
@@ -59,15 +60,24 @@ class Preparer:
         if sheet.image is None:
             return Prepared([Example(Target(fields), LABELS, text=sheet.text)])
         inputs = (sheet.name, fields, self._longest, self._recipe.views, self._recipe.screen)
-        stored = self._folder / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()[:24]}.json"
+        return self._once(inputs, partial(self._cut_up, sheet.image, fields))
+
+    def made_up(self, count: int, sheets: Sequence[Transcribed]) -> list[Example]:
+        """Kept too: every process of a run, and every resumption, must see the same labels."""
+        seed = self._recipe.seed
+        inputs = (count, seed, [sheet.record for sheet in sheets])
+        return self._once(inputs, lambda _: Prepared(_made_up(count, sheets, seed))).examples if count else []
+
+    def _once(self, inputs: object, make: Callable[[str], Prepared]) -> Prepared:
+        stored = self._folder / f"{fingerprint(inputs)}.json"
         if not stored.exists():
-            image = open_image(sheet.image(), self._settings.max_pixels)
-            stored.with_suffix(".part").write_bytes(_STORED.dump_json(self._cut_up(image, fields, stored.stem)))
-            stored.with_suffix(".part").replace(stored)
+            draft = stored.with_suffix(f".{threading.get_ident()}")
+            draft.write_bytes(_STORED.dump_json(make(stored.stem)))
+            draft.replace(stored)
         return _STORED.validate_json(stored.read_bytes())
 
-    def _cut_up(self, image: SourceImage, fields: dict[str, str], name: str) -> Prepared:
-        recipe, longest = self._recipe, self._longest
+    def _cut_up(self, source: Callable[[], ImageSource], fields: dict[str, str], name: str) -> Prepared:
+        image, recipe, longest = open_image(source(), self._settings.max_pixels), self._recipe, self._longest
         if recipe.views == SHEETS and not recipe.screen:
             return Prepared([self._keep(image.pixels(longest), Target(fields), SHEETS, name)])
         page = self._reader.scanner.scan(image)
@@ -93,13 +103,15 @@ class Preparer:
         return Example(target, view, f"{name}.jpg")
 
 
-def made_up_examples(count: int, sheets: Sequence[Transcribed], seed: int) -> list[Example]:
+def fingerprint(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()
+
+
+def _made_up(count: int, sheets: Sequence[Transcribed], seed: int) -> list[Example]:
     """Labels from the synthetic generator, filled with the collection's own names and places.
 
     A term that the collection never transcribes is not taught, or the model would get two answers to one question.
     """
-    if not count:
-        return []
     from vasculum_reader.synthetic import Material, make_label
 
     material, chance = Material(sheet.record for sheet in sheets), random.Random(seed)

@@ -128,7 +128,7 @@ def _write(lines: Sequence[str], typeface: Typeface, chance: random.Random) -> P
     for row, (line, width) in enumerate(zip(lines, widths, strict=True)):
         x, drift = margin + centred * (max(widths) - width) / 2, 0.0
         for letter in line:
-            glyph = _glyph(typeface.file, letter)
+            glyph: cv2.typing.MatLike = _glyph(typeface.file, letter)
             if typeface.style == "typewriter":
                 glyph, drift = cv2.convertScaleAbs(glyph, alpha=chance.uniform(0.7, 1)), chance.uniform(-0.8, 0.8)
             elif typeface.style == "script":

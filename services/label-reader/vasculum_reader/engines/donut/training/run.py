@@ -1,7 +1,6 @@
 """One training run, from transcribed sheets to a checkpoint that transformers and the Donut engine both load."""
 
 import csv
-import hashlib
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -18,9 +17,9 @@ from vasculum.parallel import in_order
 from vasculum.tables import spreadsheet_safe
 from vasculum.training import History, Plan, Task, train
 from vasculum_reader.engines.donut.checkpoint import find_checkpoint
-from vasculum_reader.engines.donut.network.layout import Layout
+from vasculum_reader.engines.donut.network.layout import SHEETS, Layout
 from vasculum_reader.engines.donut.network.model import fastest_type
-from vasculum_reader.engines.donut.training.examples import Example, Prepared, Preparer, made_up_examples
+from vasculum_reader.engines.donut.training.examples import Example, Prepared, Preparer, fingerprint
 from vasculum_reader.engines.donut.training.feeding import Feed, collate, token_rows
 from vasculum_reader.engines.donut.training.recipe import SCRATCH, Recipe
 from vasculum_reader.engines.donut.training.rendering import can_render, find_typefaces
@@ -35,18 +34,16 @@ _RATES = {"fine-tuning": 2.5e-5, "base": 3e-4, "tiny": 4e-3}
 def train_donut(sheets: Sequence[Transcribed], recipe: Recipe, output: Path, say: Callable[[str], None]) -> History:
     """The best model so far lies in `output`, and all that resuming needs in its folder `training`."""
     work = output / "training"
-    if not work.is_dir() and output.is_dir() and any(output.iterdir()):
+    if output.is_dir() and any(output.iterdir()) and not work.is_dir():
         raise Conflict(f"{output} holds other files. Name a new folder.")
     if recipe.base != SCRATCH:
         find_checkpoint(recipe.base)  # fail now, not after hours of preparing
     typefaces = find_typefaces(recipe.fonts)
     (work / "examples").mkdir(parents=True, exist_ok=True)
     with FileLock(work / "preparing.lock"):  # under torchrun, the first process prepares for all
-        prepared = _prepare(sheets, recipe, work, say)
-    learned, held_out = (
-        [example for example in part if example.file or can_render(example.text, typefaces)]
-        for part in _split(prepared, recipe)
-    )
+        preparer = Preparer(recipe, work / "examples", settings := EngineSettings())
+        parts = _split(_prepare(sheets, preparer, settings.workers, work, say), preparer, recipe)
+    learned, held_out = ([each for each in part if each.file or can_render(each.text, typefaces)] for part in parts)
     values = [value for example in learned for value in example.target.fields.values()]
     model, tokenizer = starting_point(recipe, {term for each in learned for term in each.target.fields}, values)
     longest = min(_LONGEST_TARGET, model.config.decoder.max_position_embeddings)
@@ -55,7 +52,7 @@ def train_donut(sheets: Sequence[Transcribed], recipe: Recipe, output: Path, say
         raise BadInput("Too little is left to train on. Give at least two usable sheets, or use --rendered.")
     say(f"Training on {len(learned)} pictures, validating on {len(held_out)}.")
 
-    model.config.vasculum_views = sorted({example.view for example in learned})
+    model.config.vasculum_views = [SHEETS] if recipe.views == SHEETS else sorted({each.view for each in learned})
     layout = Layout(recipe.width, recipe.height)
     feed = Feed(learned, work / "examples", typefaces, tokenizer, layout)
     plan = _plan(recipe)
@@ -67,7 +64,7 @@ def train_donut(sheets: Sequence[Transcribed], recipe: Recipe, output: Path, say
         validate=partial(replace(feed, examples=held_out).score, batch_size=4 * recipe.batch_size),
         collate=collate,
         optimizers=partial(_muon, rate=plan.learning_rate) if recipe.base == SCRATCH else None,
-        identity={**recipe.model_dump(include={"base", "geometry", "width", "height"}), "data": _fingerprint(learned)},
+        identity={**recipe.model_dump(include={"base", "geometry", "width", "height"}), "data": fingerprint(learned)},
     )
     return train(task, plan, work)
 
@@ -85,11 +82,10 @@ def save_checkpoint(model: Any, tokenizer: Any, layout: Layout, folder: Path) ->
 
 
 def _prepare(
-    sheets: Sequence[Transcribed], recipe: Recipe, work: Path, say: Callable[[str], None]
+    sheets: Sequence[Transcribed], preparer: Preparer, workers: int, work: Path, say: Callable[[str], None]
 ) -> list[tuple[Transcribed, Prepared]]:
-    settings = EngineSettings()
     prepared = []
-    for sheet, outcome in in_order(Preparer(recipe, work / "examples", settings).prepare, sheets, settings.workers):
+    for sheet, outcome in in_order(preparer.prepare, sheets, workers):
         try:
             prepared.append((sheet, outcome.result()))
         except (NotFound, BadInput, TooLarge, UnsupportedMedia) as error:
@@ -113,20 +109,18 @@ def _prepare(
     return [(sheet, each) for sheet, each in prepared if each.examples]
 
 
-def _split(prepared: Sequence[tuple[Transcribed, Prepared]], recipe: Recipe) -> tuple[list[Example], list[Example]]:
+def _split(
+    prepared: Sequence[tuple[Transcribed, Prepared]], preparer: Preparer, recipe: Recipe
+) -> tuple[list[Example], list[Example]]:
     """By sheet, so that no label is both learned and scored. Drawn labels are scored only for want of real ones."""
-    order = sorted(prepared, key=lambda pair: (pair[0].image is None, _fingerprint(pair[0].name)))
+    order = sorted(prepared, key=lambda pair: (pair[0].image is None, fingerprint(pair[0].name)))
     scorable = sum(sheet.image is not None for sheet, _ in order) or len(order)
     count = min(recipe.validation, max(1, scorable // 10))
     held_out, learned = ([e for _, each in part for e in each.examples] for part in (order[:count], order[count:]))
     rendered = len(learned) // 4 if recipe.rendered is None else recipe.rendered
-    learned += made_up_examples(rendered, [sheet for sheet, _ in order[count:]], recipe.seed)
+    learned += preparer.made_up(rendered, [sheet for sheet, _ in order[count:]])
     count = 0 if held_out else min(recipe.validation, max(1, len(learned) // 10))
     return learned[count:], held_out + learned[:count]
-
-
-def _fingerprint(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()
 
 
 def _plan(recipe: Recipe) -> Plan:

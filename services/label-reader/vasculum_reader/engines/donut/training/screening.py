@@ -58,12 +58,22 @@ def screen(fields: Mapping[str, str], page: Page, reading: Reading, labels: Sequ
     left_out, unchecked = ({}, missing) if unclear or not labels else (missing, {})
     targets = []
     for label in labels:
-        own = _found(fields, label.text) | (unchecked if len(labels) == 1 else {})
+        own = _found(fields, label.text) | (_handwritten(label, unchecked, labels) if label in unclear else {})
         # Any label may bear a name of its own, which the catalogue does not have.
         unknown = {*missing, *_DETERMINATION, *(fields if label in unclear else ())} - own.keys()
         targets.append(Target({term: own[term] for term in fields if term in own}, tuple(sorted(unknown))))
     kept = {term: value for term, value in fields.items() if term not in left_out}
     return Screened(Target(kept, tuple(left_out)), targets, left_out, unchecked)
+
+
+def _handwritten(label: Label, unchecked: Mapping[str, str], labels: Sequence[Label]) -> dict[str, str]:
+    """What could not be found stands on the collector's label, unless another label may hold it."""
+    others = [other.kind for other in labels if other is not label]
+    rivals = (other for other in labels if other is not label and other.kind == "collector")
+    if (others and label.kind != "collector") or any(2 * len(rival.text) > len(label.text) for rival in rivals):
+        return {}
+    elsewhere = ("catalogNumber", *(_DETERMINATION if {"determination", "type"} & set(others) else ()))
+    return {term: value for term, value in unchecked.items() if term not in elsewhere}
 
 
 def _found(fields: Mapping[str, str], text: str) -> dict[str, str]:

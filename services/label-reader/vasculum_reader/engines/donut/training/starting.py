@@ -56,8 +56,8 @@ def new_model(geometry: Geometry, vocabulary: int) -> Any:
         vocab_size=vocabulary, max_position_embeddings=1536, scale_embedding=True, **_DECODERS[geometry]
     )
     config = transformers.VisionEncoderDecoderConfig.from_encoder_decoder_configs(encoder, decoder)
-    model = transformers.VisionEncoderDecoderModel(config)
-    patches: Any = model.encoder.embeddings.patch_embeddings.projection
+    model: Any = transformers.VisionEncoderDecoderModel(config)
+    patches = model.encoder.embeddings.patch_embeddings.projection
     with torch.no_grad():  # blind at first to the paper's colour, which would drown the ink
         patches.weight[:] = 0.1 * torch.randn_like(patches.weight[:, :1])
         patches.weight -= patches.weight.mean((1, 2, 3), keepdim=True)
@@ -91,7 +91,7 @@ def add_tags(tokenizer: Any, keys: Collection[str]) -> None:
 def value_tokens(tokenizer: Any, value: str) -> list[int]:
     text = tags.without_tags(value)
     encoded = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)
-    tokens = []
+    tokens: list[int] = []
     for token, (start, end) in zip(encoded["input_ids"], encoded["offset_mapping"], strict=True):
         unknown = token == tokenizer.unk_token_id
         tokens += tokenizer.convert_tokens_to_ids([*map(tags.letter_token, text[start:end])]) if unknown else [token]
