@@ -54,6 +54,17 @@ def test_a_classifier_starts_from_simclr_keeps_its_preprocessing_and_resumes(cli
     assert json.loads((second / "classes.json").read_text(encoding="utf-8")) == ["Salix alba", "Tilia cordata"]
 
 
+def test_a_stored_collection_is_trained_on(cli, tiny, sheets, stack, collection, tmp_path, monkeypatch):
+    for genus, file in {"Salix": "Salix_alba/0.jpg", "Tilia": "Tilia_cordata/0.jpg"}.items():
+        stack.client.put_specimen(collection, f"B/10 {genus}", sheets / file, {"scientificName": f"{genus} sp."})
+    stack.client.put_specimen(collection, "not imaged", record={"genus": "Poa"})
+    monkeypatch.setenv("VASCULUM_URL", stack.url)
+    monkeypatch.setenv("VASCULUM_KEY", stack.key)
+    options = ["--from", tiny["basic"], "--label", "genus", "--view", "blanked", "--epochs", 1, *SMALL]
+    cli("train", "classifier", "--collection", collection, "--out", tmp_path, *options)
+    assert json.loads((tmp_path / "classes.json").read_text(encoding="utf-8")) == ["Salix", "Tilia"]
+
+
 def test_training_refuses_to_overwrite_a_model_or_to_learn_from_one_class(cli, tiny, sheets, tmp_path):
     start = ["--from", tiny["basic"]]
     with pytest.raises(SystemExit, match="already holds a model"):

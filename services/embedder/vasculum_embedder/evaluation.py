@@ -166,4 +166,4 @@ class Evaluation:
         return np.asarray((values != "") & (counts[which] > 1))
 
     def _where(self, chosen: Tensor) -> "Evaluation":
-        return Evaluation([self.sheets[index] for index in np.flatnonzero(chosen)], self.vectors[chosen])
+        return Evaluation([self.sheets[index] for index in np.flatnonzero(chosen).tolist()], self.vectors[chosen])

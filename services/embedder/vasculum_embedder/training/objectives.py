@@ -24,7 +24,7 @@ class Objective(nn.Module):
         mean, spread = (torch.as_tensor(each, device=pictures.device) for each in (IMAGENET_MEAN, IMAGENET_SPREAD))
         standardised = ((pictures.flatten(0, 1) - mean) / spread).permute(0, 3, 1, 2)
         outputs: Tensor = self.head(self.backbone(standardised).pooler_output.flatten(1))
-        return outputs.float().unflatten(0, pictures.shape[:2])
+        return outputs.float().reshape(*pictures.shape[:2], *outputs.shape[1:])
 
     def loss(self, pictures: Tensor, classes: Tensor) -> Tensor:
         raise NotImplementedError

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch.utils.data import default_collate
 
 from vasculum.errors import BadInput, Conflict
@@ -124,7 +124,8 @@ def _save(objective: Objective, recipe: Recipe, class_names: list[str], out: Pat
             (scratch / "classes.json").write_text(json.dumps(class_names), encoding="utf-8")
         for part, module in parts.items():
             tensors = {key: tensor.cpu().contiguous() for key, tensor in module.state_dict().items()}
-            save_file(tensors, scratch / f"{part}.safetensors", {"format": "pt"})
+            # save_file would make a file that only its owner can read, and a service runs as another user.
+            (scratch / f"{part}.safetensors").write_bytes(save(tensors, {"format": "pt"}))
         # The weights go last: they are what makes a folder an encoder.
         for file in sorted(scratch.iterdir(), key=lambda file: file.name == "model.safetensors"):
             file.replace(out / file.name)
