@@ -2,7 +2,6 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: train-simclr
-  labels: { model: simclr }
 spec:
   template:
     spec:
@@ -15,7 +14,6 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: train-donut
-  labels: { model: donut }
 spec:
   template:
     spec:
