@@ -33,7 +33,7 @@ def read(tmp_path, content, name="t.csv"):
         'id\tlocality\n000435\tTromsø, N side\n2\tThe "Fell"; top\n',
         'id, locality\n000435, "Tromsø, N side"\nid,locality\n2, "The ""Fell""; top"',
         'id,locality,,\n000435,"Tromsø, N side",,\n2,"The ""Fell""; top",,\n',
-        gzip.compress(CSV.encode()),
+        pytest.param(gzip.compress(CSV.encode()), id="gzip"),
     ],
 )
 def test_a_table_as_people_save_it(tmp_path, content):

@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -34,7 +33,6 @@ from vasculum_gateway.settings import GatewaySettings
 from vasculum_gateway.snapshot import snapshot
 
 Advance: TypeAlias = Callable[[], object]
-CopyFile: TypeAlias = Callable[[Path, Path], object]
 
 _NOT_COPIED = ("images", "index", "models", "tile-features")
 """The image store, and what makes itself again. Other folders hold the checklist and the models trained here."""
@@ -62,30 +60,17 @@ class Summary:
         return f"{self.specimens:,} specimens and {self.files:,} files"
 
 
-def move(old: Path, settings: GatewaySettings, advance: Advance = lambda: None) -> Summary:
-    """From the embedded installation in `old`, which stays as it is, to the one that the settings name."""
-    embedded = settings.model_copy(update={"data_dir": old, "database_url": None, "image_store_url": None})
-    _check_source(embedded)
-    with TemporaryDirectory(dir=old, prefix="moving-") as folder:
-        return restore(settings, back_up(embedded, Path(folder), advance, _link).file, advance)
-
-
-def back_up(
-    settings: GatewaySettings,
-    folder: Path,
-    advance: Advance = lambda: None,
-    copy_file: CopyFile = shutil.copyfile,
-) -> Summary:
+def back_up(settings: GatewaySettings, folder: Path, advance: Advance = lambda: None) -> Summary:
     _check_source(settings)
     catalogue, store = Catalogue(settings), ImageStore(settings)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     local = _copy_local(settings.data_dir, folder)
     # The long copy comes first; what arrives meanwhile follows once the catalogue is fixed.
-    blobs = _copy_blobs(store, folder, {}, advance, copy_file)
+    blobs = _copy_blobs(store, folder, {}, advance)
     for _ in range(_TRIES):
         with snapshot(catalogue) as (session, moment):
             present = set(store.keys())
-            blobs = _copy_blobs(store, folder, blobs, advance, copy_file)
+            blobs = _copy_blobs(store, folder, blobs, advance)
             needed = set(_keys_needed(session))
             if missing := needed - blobs.keys():  # deleted just now, or lost
                 continue
@@ -125,14 +110,6 @@ def restore(settings: GatewaySettings, path: Path, advance: Advance = lambda: No
 def _check_source(settings: GatewaySettings) -> None:
     if not settings.database_url and not (settings.data_dir / "catalogue.sqlite").exists():
         raise NotFound(f"There is no installation in {settings.data_dir}. Is that the server's VASCULUM_DATA_DIR?")
-
-
-def _link(source: Path, target: Path) -> None:
-    """Takes no room, where the file system has hard links."""
-    try:
-        target.hardlink_to(source)
-    except OSError:
-        shutil.copyfile(source, target)
 
 
 def _tables() -> list[Table]:
@@ -189,15 +166,13 @@ def _check_target(session: Session, manifest: Manifest) -> None:
         raise Conflict("The backup is of another catalogue format. Restore it with the version that made it.")
 
 
-def _copy_blobs(
-    store: ImageStore, folder: Path, known: dict[str, int], advance: Advance, copy_file: CopyFile
-) -> dict[str, int]:
+def _copy_blobs(store: ImageStore, folder: Path, known: dict[str, int], advance: Advance) -> dict[str, int]:
     def copy(key: str) -> int | None:
         target = _inside(folder / "files", key)
         with suppress(FileNotFoundError):
             if not target.exists():  # a key never changes its content
                 with store.file(key) as source, _appearing(target) as partial:
-                    copy_file(source, partial)
+                    shutil.copyfile(source, partial)
             return target.stat().st_size
         return None
 

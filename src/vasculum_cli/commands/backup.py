@@ -10,8 +10,6 @@ if TYPE_CHECKING:
     from vasculum_gateway.backup import Advance, Summary
     from vasculum_gateway.settings import GatewaySettings
 
-_NEXT = "Start the gateway, or restart it: the search index then refills by itself."
-
 
 @app.command()
 def backup(folder: Annotated[Path, typer.Argument(help="Earlier backups in it stay, and share its images.")]) -> None:
@@ -28,15 +26,8 @@ def restore(path: Annotated[Path, typer.Argument(help="A backup folder, or one c
     from vasculum_gateway import backup
 
     made = _with_progress(lambda settings, advance: backup.restore(settings, path, advance))
-    print(f"Restored {made} from {made.file}\n{_NEXT}")
-
-
-@app.command()
-def move(old_data_dir: Annotated[Path, typer.Argument(help="It is left as it is.")]) -> None:
-    """Copy a one-machine installation into the empty database and image store that the settings name."""
-    from vasculum_gateway import backup
-
-    print(f"Moved {_with_progress(lambda settings, advance: backup.move(old_data_dir, settings, advance))}.\n{_NEXT}")
+    print(f"Restored {made} from {made.file}")
+    print("Start the gateway, or restart it: the search index then refills by itself.")
 
 
 def _with_progress(work: "Callable[[GatewaySettings, Advance], Summary]") -> "Summary":

@@ -41,7 +41,8 @@ def fetch_record(gateway: Gateway, job: JobRow, number: int, jacq_id: int) -> bo
         if (item := ledger.item(number)).status in OPEN:
             (result,) = store_rows(session, job.collection, survey.layout, rows)
             if has_image and result.specimen:
-                item.task = Task(name=url, location=url, specimen=result.specimen).model_dump(exclude_defaults=True)
+                task = Task(name=url, location=url, specimen=result.specimen, record_outcome=result.status)
+                item.task, item.warnings = task.model_dump(exclude_defaults=True), result.warnings or None
                 return True
             ledger.end(item, result)
     return False

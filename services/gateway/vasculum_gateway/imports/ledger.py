@@ -46,6 +46,9 @@ class Ledger:
         self.session.execute(update(JobRow).filter_by(id=self.job.id).values(done=done, total=total, result=tally))
 
     def end(self, item: ImportItemRow, result: Result) -> None:
+        if (earlier := (item.task or {}).get("record_outcome")) and result.status != "failed":
+            result.status = result.status if earlier == "unchanged" else earlier
+            result.warnings += item.warnings or ()
         for name, value in result.columns().items():
             setattr(item, name, value)
         self.count([result], are_images=True)

@@ -46,6 +46,8 @@ class Task(BaseModel):
     """The item whose record names the image."""
     specimen: str | None = None
     sha256: str | None = None
+    record_outcome: ItemStatus | None = None
+    """Where the same item has stored a record first."""
     has_namesake: bool = False
     """Another folder of the same import has a file of this name."""
 
