@@ -94,6 +94,7 @@ def test_filters_ignore_case_accents_and_spelling_of_countries(stack, collection
         ({"species": "viola biflora (L.) Auct."}, "a"),
         ({"family": "poaceae"}, "c"),
         ({"collector": "love"}, "a"),
+        ({"collector": "love 4711"}, "a"),
         ({"country": "nor"}, "ab"),
         ({"country": "Atlantis"}, ""),
         ({"type_status": "type"}, "c"),

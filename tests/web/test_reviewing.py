@@ -1,7 +1,9 @@
 """Sign-in and review, in a browser."""
 
+import io
 import re
 
+from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from tests.stack import sheet
@@ -118,23 +120,21 @@ def test_a_duplicates_values_are_one_key_away(page, visit, stack, collection):
 
 
 def test_markup_on_a_label_stays_text(page, visit, stack, collection):
+    label, file = Image.new("RGB", (900, 240), "white"), io.BytesIO()
+    ImageDraw.Draw(label).text((40, 40), "<img src=x onerror=alert(1)>\n<b>Carex</b> nigra", "black", font_size=50)
+    label.save(file, "PNG")
     record = dict.fromkeys(("scientificName", "recordedBy", "locality"), MARKUP)
-    stack.client.put_specimen(collection, MARKUP, sheet(0, 1000), record)
+    read = stack.client.put_specimen(collection, MARKUP, file.getvalue(), record).reading.text
     stack.client.correct(collection, MARKUP, {"habitat": MARKUP})
+    assert "<b>" in read
 
-    def with_markup_read(route):
-        specimen = route.fetch().json()
-        specimen["reading"] |= {"text": MARKUP, "warnings": [MARKUP]}
-        route.fulfill(json=specimen)
-
-    page.route(re.compile(r"/specimens/[^/]+$"), with_markup_read)
     visit("explore")
     page.get_by_role("link", name=re.compile("^<img")).click()
     expect_sheet(page, MARKUP)
     expect(field(page, "Locality")).to_have_value(MARKUP)
-    for shown in ("pre", ".warnings li", ".entries ins:has-text('img')"):
-        expect(page.locator(shown).last).to_have_text(MARKUP)
-    expect(page.locator("main script, img[src=x]")).to_have_count(0)
+    expect(page.locator("pre")).to_have_text(read)
+    expect(page.locator("ins")).to_have_text(MARKUP)
+    expect(page.locator("main script, main b, img[src=x]")).to_have_count(0)
 
 
 def test_a_read_key_gets_no_editing_and_no_protected_locality(page, visit, stack, collection, keys):

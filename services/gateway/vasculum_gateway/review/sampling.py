@@ -71,8 +71,7 @@ def accept(session: Session, row: SpecimenRow, terms: Collection[str], caller: C
         term: value for term, value in _sure_values(specimen).items() if term in terms or earlier.get(term) == value
     }
     unchecked = any(layer == "read" and term not in accepted for term, layer in specimen.sources.items())
-    disputed = any(each.term not in specimen.corrected for each in specimen.disagreements)
-    if row.doubt or unchecked or disputed:
+    if row.doubt or unchecked:
         return False
     corrections.accept_unseen(session, row, caller.holder)
     return True

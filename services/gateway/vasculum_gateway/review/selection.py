@@ -36,7 +36,8 @@ def matching(session: Session, collection: str, wanted: SpecimenFilter, caller: 
         values = session.scalars(select(_text(term)).where(*conditions).distinct())
         return _text(term).in_([value for value in values if value and test(value)])
 
-    if names := set(plain_words(wanted.collector)):
+    # Catalogues write "A. Berg 4711", and a protected specimen's number must not be found by trying.
+    if names := {word for word in plain_words(wanted.collector) if word.isalpha()}:
         conditions.append(where("recordedBy", lambda value: names <= set(plain_words(value))))
     if country := country_key(wanted.country):
         by_code, by_name = (where(term, lambda it: country_key(it) == country) for term in ("countryCode", "country"))

@@ -38,6 +38,7 @@ export const PARTS = {
   ],
   eventDate: ["year", "month", "day"],
   countryCode: ["country"],
+  locality: ["verbatimLocality"],
   minimumElevationInMeters: ["maximumElevationInMeters", "verbatimElevation"],
   decimalLongitude: ["verbatimCoordinates", "geodeticDatum", "coordinatePrecision"],
 };
@@ -58,6 +59,8 @@ const LABELS = {
   recordNumber: "Number",
   eventDate: "Date",
   verbatimEventDate: "Date as written",
+  verbatimLocality: "Locality as written",
+  verbatimLabel: "Label text",
   stateProvince: "State or province",
   minimumElevationInMeters: "Elevation, m",
   maximumElevationInMeters: "Up to, m",

@@ -7,14 +7,17 @@ import { Empty } from "./states.js";
 export function Photo({ file, marks = [] }) {
   const url = useObjectUrl(file);
   const [failed, setFailed] = useState(null);
-  const mark = ({ box: [left, top, right, bottom], colour, text }) => {
+  const mark = ({ box: [left, top, right, bottom], colour, text }, index) => {
+    const above = marks.slice(0, index).filter(({ box }) => box[0] === left && box[1] === top).length; // at one corner
     const place = {
       left: percent(left, 2),
       top: percent(top, 2),
       width: percent(right - left, 2),
       height: percent(bottom - top, 2),
     };
-    return html`<div class="tile" style=${{ ...place, color: colour }}><span>${text}</span></div>`;
+    return html`<div class="tile" style=${{ ...place, color: colour }}>
+      <span style=${{ top: `${1.5 * above}em` }}>${text}</span>
+    </div>`;
   };
   return html`<div class="viewer photo">
     ${

@@ -35,8 +35,9 @@ export function Field({ field, draft, readOnly, onFocus }) {
     onFocus: () => onFocus(term),
     onInput: (event) => draft.edit({ [term]: event.target.value }),
   };
+  const characters = labelOf(term).length + asText(draft.specimen.record[term]).length;
   const complete = ({ scientificName, family }) => draft.edit({ scientificName, ...(family && { family }) });
-  return html`<div class="field ${status}">
+  return html`<div class="field ${status}" style=${{ "--characters": characters }}>
       <label for=${control.id} title=${term}>${labelOf(term)}</label>
       ${term === "scientificName" ? html`<${NameInput} onComplete=${complete} ...${control} />` : html`<${Growing} ...${control} />`}
       ${term === "countryCode" && !parts.length && countryName(value) !== value && html`<span class="gloss">${countryName(value)}</span>`}

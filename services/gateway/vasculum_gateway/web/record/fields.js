@@ -13,7 +13,12 @@ export function groupsOf(specimen, { sure, accepted, added, sampled }) {
     const status = statusOf(specimen, term, sure, accepted);
     const needsLook = ["missing", "doubtful", "disputed"].includes(status) || (sampled && status === "read");
     const stop = needsLook && !parent?.stop; // parts follow their term, so one look at it settles them too
-    const self = { term, status, stop, confidence: specimen.confidence[term] };
+    const self = {
+      term,
+      status: parent?.stop && status === "doubtful" ? "read" : status,
+      stop,
+      confidence: specimen.confidence[term],
+    };
     return { ...self, parts: (PARTS[term] ?? []).filter((part) => present.has(part)).map((part) => field(part, self)) };
   };
   return Object.entries({ ...GROUPS, More: [...present].filter((term) => !LISTED.has(term)) })

@@ -28,7 +28,7 @@ export function ImportJob({ id }) {
   return html`<${Loaded} from=${loaded}>
     ${({ job, fed, flagged, stalled }) =>
       html`<${Panel}
-        title="Import"
+        title="Progress"
         actions=${html`<button type="button" onClick=${saveReport}>Download the report</button>`}
       >
         <${Job} job=${job} onChange=${loaded.reload} />

@@ -76,6 +76,7 @@ export function Sample({ batch, onChange }) {
           </form>`
         }
         <span class="grow"></span>
+        ${isAdmin && wanted.length < terms.length && html`<button type="button" onClick=${() => setTicks(Object.fromEntries(terms.map(({ term }) => [term, true])))}>Tick all</button>`}
         ${waiting > 0 && html`<a class="button primary" href=${link(collection, "review", { batch: batch.id, sample: true })}>Review the sample</a>`}
         ${
           isAdmin &&
