@@ -91,7 +91,7 @@ def print_calibration(sheets: Sequence[Transcription], readings: Mapping[str, An
     for low, high in ((0.5, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01)):
         band = pairs[(low <= pairs[:, 0]) & (pairs[:, 0] < high)]
         print(
-            f"confidence from {low:.2f}: {len(band):4} values, mean {band[:, 0].mean():.3f}, right {band[:, 1].mean():.3f}"
+            f"from {low:.2f}: {len(band):4} values, confidence {band[:, 0].mean():.3f}, right {band[:, 1].mean():.3f}"
         )
 
 

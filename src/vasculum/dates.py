@@ -29,6 +29,7 @@ januari februari maart april mei juni juli augustus september oktober november d
 jany feby marts apl maj jne jly augusti septbr octbr novbr decbr
 jaenner febry mrt aprl my jn jl ag spt oktbr nvbr dcbr
 jann febr mrz aprilie majo iunie iulie augt septr octr novr decr
+janr fbr mrts apl mai juni juli aug sepbr okbr nobr desbr
 januarius februarius martius aprilis maius junius julius augustus septembris octobris novembris decembris
 januario februario martio aprili majus junii julii augusto septembri octobri novembri decembri
 januarii februarii martii aprilo maji iunio iulio agost septemb octob novemb decemb
@@ -37,7 +38,7 @@ tammikuuta helmikuuta maaliskuuta huhtikuuta toukokuuta kesakuuta heinakuuta elo
 joulukuuta
 stycznia lutego marca kwietnia maja czerwca lipca sierpnia wrzesnia pazdziernika listopada grudnia
 ledna unora brezna dubna kvetna cervna cervence srpna zari rijna listopadu prosince
-ocak subat mart nisan mayis haziran temmuz agustos eylul ekim kasim aralik
+ocak subat mart nisan mayıs haziran temmuz agustos eylul ekim kasım aralık
 января февраля марта апреля мая июня июля августа сентября октября ноября декабря
 январь февраль март апрель маи июнь июль август сентябрь октябрь ноябрь декабрь
 """

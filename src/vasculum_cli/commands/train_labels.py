@@ -25,7 +25,7 @@ def train_labels(
         bool, typer.Option("--from-scratch", help="Do not start from the shipped weights.")
     ] = False,
     sheets: Annotated[
-        int | None, typer.Option(min=0, help="How many synthetic sheets. By default 5,000, or 120,000 from scratch.")
+        int | None, typer.Option(min=0, help="How many synthetic sheets. By default 5,000, or 80,000 from scratch.")
     ] = None,
 ) -> None:
     """Train the label tagger on your own records and transcribed sheets."""

@@ -26,13 +26,15 @@ def test_the_values_that_other_systems_get_wrong(shared, parse, listed):
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
+        ("Coll. A. Berg 1204\nSummer 1921", {"eventDate": "1921"}),
+        ("Coll. A. Berg 1204\n1890-91", {"eventDate": "1890/1891"}),
         ("Coll. A. Berg 1204\n3.xi.1902", {"eventDate": "1902-11-03"}),
         ("Coll. A. Berg 1204\n7 Sept. '62", {"eventDate": None, "month": 9, "day": 7}),
         ("Coll. A. Berg 1204\n03.04.1950", {"eventDate": "1950"}),
         ("Coll. A. Berg 1204\n14 juillet 1921", {"eventDate": "1921-07-14"}),
         ("Coll. A. Berg 1204\n28 June - 2 July 1975", {"eventDate": "1975-06-28/1975-07-02"}),
         ("Coll. A. Berg 1204\nDet. K. Lund, 3 May 2001", {"eventDate": None, "dateIdentified": "2001-05-03"}),
-        ("Coll. A. Berg s.n.\n12 June 1987", {"recordedBy": "A. Berg", "recordNumber": None}),
+        ("Coll. A. Berg s.n.\n12 June 1987", {"recordedBy": "A. Berg", "recordNumber": "s.n."}),
         (
             "Leg. Berg, A.; Lund, K. No. 87-12b\n12 June 1987",
             {"recordedBy": "Berg, A. | Lund, K.", "recordNumber": "87-12b"},
@@ -109,6 +111,26 @@ def test_languages_and_countries(parse, text, code, who, when):
     assert holds(record, {"specificEpithet": "canina", "countryCode": code, "recordedBy": who, "eventDate": when}), (
         record
     )
+
+
+def test_a_word_that_is_also_a_town_gives_no_country(parse):
+    assert "countryCode" not in parse(TEMPLATE.format(EVENT)).record
+
+
+@pytest.mark.parametrize(
+    ("written", "name", "qualifier"),
+    [
+        ("Carex aff. nigra", "Carex nigra", "aff. nigra"),
+        ("Carex ? nigra", "Carex nigra", "? nigra"),
+        ("cf. Carex nigra", "Carex nigra", "cf. Carex"),
+        ("Carex nigra s.l.", "Carex nigra", None),
+        ("Carex nigra x flacca", "Carex nigra × flacca", None),
+        ("Carex nigra 'Variegata'", "Carex nigra 'Variegata'", None),
+    ],
+)
+def test_doubts_and_hybrids(parse, listed, written, name, qualifier):
+    record = parse(f"HERBARIUM\n{written}\nBog south of the lake.{EVENT}", listed).record
+    assert (record["scientificName"], record.get("identificationQualifier")) == (name, qualifier)
 
 
 def test_a_doubtful_date_warns_until_the_collection_or_the_sheet_decides(parse):

@@ -35,10 +35,11 @@ wfo-3\tPoa annua\tspecies\tL.\tPoaceae\tAccepted\t
         ("Carex nigra L. ssp. juncea (Fr.) Soó", Name("Carex", "nigra", "subsp.", "juncea", "(Fr.) Soó")),
         ("Daucus carota L. subsp. carota", Name("Daucus", "carota", "subsp.", "carota", "L.")),
         ("Salix x rubens Schrank", Name("Salix", "rubens", author="Schrank", hybrid=True)),
-        ("Salix alba x fragilis", Name("Salix", qualifier="alba x fragilis")),
+        ("Salix alba x fragilis", Name("Salix", parents="alba × fragilis")),
         ("Poa alpina de Vries ex Hook.", Name("Poa", "alpina", author="de Vries ex Hook.")),
         ("Vaccinium vitis-idaea L. ?", Name("Vaccinium", "vitis-idaea", author="L.", qualifier="?")),
         ("Acer rubrum 'Red Sunset'", Name("Acer", "rubrum", cultivar="Red Sunset")),
+        ("Carex nigra Berg, sp. nov.", Name("Carex", "nigra", author="Berg")),
         ("Carex sp.", Name("Carex")),
     ],
 )

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,6 +44,12 @@ class Checklist:
         self.families: list[str] = families.split()
         self.epithets_of = lru_cache(2048)(self._epithets_of)
         self.genera_with = lru_cache(2048)(self._genera_with)
+
+    @cached_property
+    def renowned(self) -> list[str]:
+        """Species with several varieties or forms. They are the ones most often collected."""
+        ((listed,),) = self._query("SELECT list FROM renowned")
+        return listed.split("|") if listed else []
 
     def _epithets_of(self, genus: str) -> tuple[str, ...]:
         query = "SELECT DISTINCT epithet FROM names WHERE genus = ? AND epithet != ''"

@@ -14,6 +14,9 @@ Ink: TypeAlias = Callable[[Sequence[str]], Sequence[float] | None]
 """The recogniser's log probability of each spelling, where there is an image."""
 
 _CANDIDATES = 40
+# A candidate's cost: for each nat by which it fits the ink worse than what was read, and for each letter changed.
+_PER_NAT, _PER_EDIT, _PER_EDIT_UNSEEN = 0.6, 0.7, 3.5
+_MOST_COST_PER_LETTER, _MOST_COST_OF_GOOD_WORD, _LEAST_MARGIN = 1.1, 2.5, 0.3
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,17 @@ def match_name(genus: str, epithet: str, checklist: Checklist, ink: Ink, legible
         return Match(genus, epithet)
     read = f"{genus} {epithet}".strip()
     near = sorted(set(_candidates(genus, epithet, checklist, wide=not legible)))
-    names = [name for name, *_ in process.extract(read, near, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=45)]
+    names = [
+        name for name, *_ in process.extract(read, near, scorer=fuzz.ratio, limit=3 * _CANDIDATES, score_cutoff=45)
+    ]
     if not names:
         return None
     edits = [OSA.distance(read, name) for name in names]
     fits = None if legible else ink([read, *names])
-    costs = [3.5 * each for each in edits]
+    costs = [_PER_EDIT_UNSEEN * each for each in edits]
     if fits:
-        costs = [0.6 * (fits[0] - fit) + 0.7 * count for fit, count in zip(fits[1:], edits, strict=True)]
-    shortlist = sorted(zip(costs, names, edits, strict=True))[:6]
+        costs = [_PER_NAT * (fits[0] - fit) + _PER_EDIT * count for fit, count in zip(fits[1:], edits, strict=True)]
+    shortlist = sorted(zip(costs, names, edits, strict=True))[:15]
     ranked = sorted((cost - _renown(name, checklist), name, count) for cost, name, count in shortlist)
     cost, name, count = ranked[0]
     margin = 1 - math.exp(cost - ranked[1][0]) if len(ranked) > 1 else 1.0
@@ -49,16 +54,21 @@ def match_name(genus: str, epithet: str, checklist: Checklist, ink: Ink, legible
     # A word that is good Latin in some other name is more likely a name that the list lacks than a misreading.
     changes_good_word = (known_genus and new_genus != genus) or (known_epithet and new_epithet != epithet)
     if fits:
-        allowed = cost < (2.5 if changes_good_word else 1.1 * len(read))
+        allowed = cost < (_MOST_COST_OF_GOOD_WORD if changes_good_word else _MOST_COST_PER_LETTER * len(read))
     else:
         allowed = not changes_good_word and count <= (1 + (len(read) > 14) if legible else 0.25 * len(read))
-    return Match(new_genus, new_epithet, count / len(read), margin) if allowed and margin > 0.3 else None
+    return Match(new_genus, new_epithet, count / len(read), margin) if allowed and margin > _LEAST_MARGIN else None
 
 
 def _candidates(genus: str, epithet: str, checklist: Checklist, wide: bool) -> Iterator[str]:
     genera = [genus] if genus in checklist.genera else []
     if epithet in checklist.epithets:
         yield from (f"{other} {epithet}" for other in checklist.genera_with(epithet))
+    if wide and epithet:
+        found = process.extract(
+            f"{genus} {epithet}", checklist.renowned, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=45
+        )
+        yield from (name for name, *_ in found)
     if wide or not genera:
         found = process.extract(
             genus, checklist.genus_list, scorer=fuzz.ratio, limit=25 if wide else 5, score_cutoff=55

@@ -53,6 +53,10 @@ _INDEX = """
     CREATE INDEX by_epithet ON names (epithet, genus);
     CREATE INDEX by_accepted ON names (accepted) WHERE accepted != '';
     CREATE TABLE words (genera, epithets, families);
+    CREATE TABLE renowned AS SELECT group_concat(species, '|') AS list FROM (
+        SELECT lower(genus) || ' ' || epithet AS species FROM names WHERE epithet != ''
+        GROUP BY genus, epithet HAVING count(*) > 2
+    );
 """
 
 
@@ -135,7 +139,7 @@ def _rows(path: Path, families: set[str]) -> Iterator[tuple[object, ...]]:
         family, rank, status = family.capitalize(), rank.lower(), status.lower()
         families.add(text if rank == "family" else family)
         name = None if _ABOVE_GENUS.fullmatch(rank) else parse_name(text)
-        if name is None or name.qualifier:
+        if name is None or name.qualifier or name.parents:
             continue
         author = author or name.author
         if "misapplied" in status:  # a mistake in some flora, not a name of the taxon

@@ -20,6 +20,9 @@ _PARTICLES = frozenset("ex et in and de del der den van von du da la le auct hor
 _PLAIN = re.compile(r"([A-Z][a-z]+) ([a-z]{6,})")
 _WORD = re.compile(r"[×?]|[^\s.×?(]+\.?|\([^\s.]*\.?|\.")
 _EPITHET = re.compile(r"[a-zà-ÿœ][a-zà-ÿœ0-9-]+")
+_NOT_AUTHOR = re.compile(
+    r"(?:^|[ ,]+)(?:s\. ?(?:l|lat|s|str)\b|sensu (?:lato|stricto)|agg\b|(?:sp|spec|var|comb)\.? nov\b).*"
+)
 _CULTIVAR = re.compile(r"\s(?:cv\.?\s*['‘\"]?|['‘])([A-Z][^'’\"]{1,40})['’\"]?\s*$")
 
 
@@ -34,6 +37,8 @@ class Name:
     qualifier: str = ""
     hybrid: bool = False
     cultivar: str = ""
+    parents: str = ""
+    """Of a hybrid formula: "alba × fragilis"."""
 
     @property
     def species(self) -> str:
@@ -45,12 +50,12 @@ class Name:
 
     @property
     def full(self) -> str:
-        parts = [self.species, self.rank, self.infra, f"'{self.cultivar}'" if self.cultivar else ""]
-        parts.insert(1 if self.infra == self.epithet else 3, self.author)
+        parts = [self.species, self.parents, self.rank, self.infra, f"'{self.cultivar}'" if self.cultivar else ""]
+        parts.insert(1 if self.infra == self.epithet else 4, self.author)
         return " ".join(filter(None, parts))
 
     def terms(self) -> Record:
-        lowest = "species" if self.epithet else "genus"
+        lowest = "species" if self.epithet else "" if self.parents else "genus"
         terms = {
             "scientificName": self.full,
             "genus": self.genus,
@@ -80,10 +85,8 @@ def parse_name(text: str) -> Name | None:
             doubt = QUALIFIERS.get(word, "?")
             author_end = min(author_end, match.start()) if in_author else author_end
         elif word in ("×", "x") and not in_author:
-            if epithet:  # a formula: the specimen is neither parent
-                other = parse_name(text[match.end() :])
-                same_genus = other is None or genus.startswith(other.genus)
-                return Name(genus, qualifier=" ".join(text.split()[1:])) if same_genus else None
+            if epithet and (other := text[match.end() :].strip()):  # a formula: the specimen is neither parent
+                return Name(genus, parents=f"{epithet} × {other}")
             hybrid = bool(genus)
         elif not genus:
             if not (word[:1].isupper() and word.replace("-", "").isalnum()):
@@ -102,6 +105,7 @@ def parse_name(text: str) -> Name | None:
         elif word and word not in _NO_EPITHET and not in_author:
             author_start = match.start()
     author = " ".join(text[author_start:author_end].split()).strip(" ,;:!")
+    author = _NOT_AUTHOR.sub("", author) if any(map(str.isalpha, author)) else ""
     rank = rank if infra else ""
     return (
         Name(genus, epithet, rank, infra, author, qualifier or doubt, hybrid, cultivar[1] if cultivar else "")

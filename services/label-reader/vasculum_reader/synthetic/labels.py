@@ -89,7 +89,7 @@ def _form(writer: Writer) -> Marked:
     fields = [field for field, (share, _) in _FORM.items() if rng.random() < share]
     for _ in range(rng.choice((0, 1, 2, 3, 5))):
         fields.insert(rng.randint(0, len(fields) - 1), fields.pop(rng.randrange(len(fields))))
-    after_prompt = rng.choice((": ", ": ", ": ", " ", " ", ":\t", "\t", ". ", " : ", ".... "))
+    after_prompt = rng.choice((": ", ": ", ": ", " ", " ", ":\t", "\t", ". ", " : ", ".... ", ".", ""))
     case = rng.choice((str, str, str, str.upper))
     rows: list[Marked] = []
     for field in fields:

@@ -84,6 +84,11 @@ class Material:
             if county.state and county.country in gazetteer().country_names:
                 self.counties[county.country].append(county)
         self.countries = sorted(self.counties)
+        self.towns = sorted({word for county in gazetteer().counties for word in re.findall(r"\w{4,}", county.towns)})
+        recorded_words = {
+            word for texts in self.phrases.values() for word in re.findall(r"\b[a-zà-ÿ]{4,}", " ".join(texts))
+        }
+        self.words = sorted(recorded_words.union(*map(common_words, LANGUAGES)))
 
 
 @cache
@@ -97,7 +102,7 @@ def personal_names(locale: str) -> tuple[list[str], list[str]]:
 def common_words(language: str) -> list[str]:
     locales = {"es": "es_ES", "fr": "fr_FR", "de": "de_DE", "it": "it_IT", "nl": "nl_NL", "da": "da_DK", "no": "da_DK"}
     locale = (locales | {"en": "en_US", "sv": "da_DK", "pt": "es_ES"}).get(language, "la")
-    return [word for word in Faker(locale).get_words_list() if word.isalpha()]
+    return sorted(word for word in Faker(locale).get_words_list() if word.isalpha())
 
 
 @cache

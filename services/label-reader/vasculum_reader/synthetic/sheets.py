@@ -1,6 +1,7 @@
 """Whole sheets: several labels, and the text that a recogniser would make of them."""
 
 import random
+import re
 from dataclasses import replace
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -32,6 +33,7 @@ _LOOK_ALIKES = dict(
     v:ur y:gj A:RH B:R8 C:G( D:O0 E:F G:C6 H:KM I:1l J:IY L:Z2 M:HN N:MW O:0D P:RF R:KP S:5J T:FI U:V V:UY 0:Oo6 1:lI/7
     2:Z7 3:85 4:Y9 5:S3 6:bG 7:1T 8:B3 9:g4 .:,- ,:.; ::;. °:o0º ':’" (:CI ):1J /:1l -:.~ &:8e+""".split()  # noqa: SIM905
 )
+_FREELY_WORDED = frozenset((Tag.LOCALITY, Tag.HABITAT, Tag.REMARK, Tag.HEADING))
 _PRINTED = frozenset((Tag.PROMPT, Tag.HEADING))
 
 
@@ -55,14 +57,17 @@ def make_labels(material: Material, rng: random.Random) -> list[SyntheticLabel]:
     return labels or [later_label(specimen, "ruler")]
 
 
-def make_ocr_text(labels: list[SyntheticLabel], rng: random.Random) -> list[Row]:
+def make_ocr_text(labels: list[SyntheticLabel], material: Material, rng: random.Random) -> list[Row]:
     """The rows as typed by a person, read label by label, or dumped by a recogniser that knows nothing of labels."""
     source = rng.choices(("typed", "regions", "dump"), (15, 45, 40))[0]
     rows: list[Row] = []
     for label in labels:
         printed = 0.0 if source == "typed" else rng.choice((0, 0, 0.005, 0.02, 0.05))
         written = 0.0 if source == "typed" else rng.choice((printed, printed, printed, 0.07, 0.15, 0.28))
-        parts = label.marked.split("\n\t" if source == "dump" and rng.random() < 0.8 else "\n")
+        marked = _reworded(label.marked, material, rng) if rng.random() < 0.4 else label.marked
+        parts = marked.split("\n\t" if source == "dump" and rng.random() < 0.8 else "\n")
+        if source != "typed" and rng.random() < 0.15:
+            parts = _prompts_apart(parts, rng)
         own = [Row(_misread(part, printed, written, rng), label, False) for part in parts]
         own = [row for row in own if row.marked and (source == "typed" or rng.random() > 0.02)]
         for n in range(len(own) - 1):
@@ -82,6 +87,28 @@ def make_ocr_text(labels: list[SyntheticLabel], rng: random.Random) -> list[Row]
         else:
             _stray(own, rows, source == "regions", rng)
     return rows
+
+
+def _reworded(marked: Marked, material: Material, rng: random.Random) -> Marked:
+    """Swaps words for others, so that the tagger learns to find a field by its place when its words are new."""
+    share, parts, end = rng.uniform(0.05, 0.35), [], 0
+    for word in re.finditer(r"[^\W\d]{4,}", marked.text):
+        tag = marked.tags[word.start()]
+        if tag in _FREELY_WORDED and rng.random() < share:
+            other = rng.choice(material.words if word[0].islower() or rng.random() < 0.4 else material.towns)
+            other = other.upper() if word[0].isupper() else other if word[0].islower() else other.title()
+            parts += [marked[end : word.start()], Marked.of(other, Tag(tag))]
+            end = word.end()
+    return Marked().join([*parts, marked[end:]])
+
+
+def _prompts_apart(rows: list[Marked], rng: random.Random) -> list[Marked]:
+    """Handwriting strays from a form's lines, so a prompt and its value come out as rows of their own, out of order."""
+    parts = []
+    for row in rows:
+        cut = len(row.tags) - len(row.tags.lstrip(bytes([Tag.PROMPT])))
+        parts += [row[:cut], row[cut:]] if cut and rng.random() < 0.7 else [row]
+    return [part for _, _, part in sorted((n + rng.gauss(0, 0.6), n, part) for n, part in enumerate(parts))]
 
 
 def _stray(own: list[Row], rows: list[Row], side_by_side: bool, rng: random.Random) -> None:

@@ -147,7 +147,7 @@ def _months(language: str) -> list[str]:
 @cache
 def _spellings() -> dict[tuple[str, str], list[str]]:
     spellings: dict[tuple[str, str], list[str]] = {}
-    for name, places in gazetteer().places.items():
+    for name, places in sorted(gazetteer().places.items()):
         for place in places:
             spellings.setdefault((place.level, place.country), []).append(name.title())
     return spellings

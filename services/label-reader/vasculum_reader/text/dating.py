@@ -1,8 +1,9 @@
 """Dates on a sheet: misread characters mended, and century and order settled by what else the sheet says."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -12,6 +13,7 @@ from vasculum.reading import ReadingOptions
 from vasculum_reader.text.handwritten_dates import likeliest_date
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
+from vasculum_reader.text.tokens import Gap
 from vasculum_reader.values.words import fold, one_line
 
 # Where labels put the day first even when they are in English.
@@ -19,6 +21,12 @@ _DAY_FIRST = frozenset("GB IE AU NZ ZA NO SE DK FI IS NL BE DE AT CH FR IT ES PT
 _MONTH_WORDS = [word for word in MONTHS if word.isascii() and len(word) > 2]
 _AS_DIGITS = str.maketrans("OoIil|SZg", "001111529")
 _SAME_LABEL_YEARS = 25
+OLD = 1750
+"""A year before this is more often a misreading than true."""
+_SHORT_ROW = re.compile(
+    r"(?im)^(?:(?:spring|summer|autumn|fall|winter),? )?[\d .,/-]{0,12}(?:1[89]|20)\d\d(?:-\d{2,4})?\.?$"
+)
+_MOST_DATES = 60
 _FIRST_SLIP = 1850
 
 
@@ -35,48 +43,86 @@ class Calendar:
         self, sheet: TaggedSheet, papers: Sequence[Paper], options: ReadingOptions, country: str | None
     ) -> None:
         self._options, self._country = options, country
-        spans = [span for paper in papers for span in paper.tagged(Tag.DATE, Tag.DET_DATE)]
-        self._spans = [part for span in spans for part in _single_dates(sheet, span)]
-        if not any(span.tag == Tag.DATE and span.score > 0.5 for span in self._spans):
-            self._spans = [_as_collection_date(sheet, span) for span in self._spans]
-        self._sheet = sheet
-        self._plain = {id(span): _parse(span.text)[0] for span in self._spans}
-        self._on_paper: dict[int, list[tuple[Span, WrittenDate]]] = {}
-        for span in self._spans:
-            if date := self._plain[id(span)]:
-                self._on_paper.setdefault(id(span.paper), []).append((span, date))
-        collected = (date.start.year for s in self._spans if s.tag == Tag.DATE and (date := self._plain[id(s)]))
-        self._collected = min(filter(None, collected), default=None)
+        self._document = sheet.document
+        tagged = [span for paper in papers for span in paper.tagged(Tag.DATE, Tag.DET_DATE)][:_MOST_DATES]
+        whole = (_whole(sheet, part) for span in tagged for part in _single_dates(sheet, span))
+        spans = list({(span.start, span.end): span for span in whole}.values())
+        if not any(span.tag == Tag.DATE and span.score > 0.5 for span in spans):
+            spans = [_as_collection_date(sheet, span) for span in spans]
+        if not any(span.tag == Tag.DATE for span in spans):
+            spans += islice((span for paper in papers for span in _lone_dates(sheet, paper)), 3)
+        self._as_written = [Dated(span, *_parse(span.text)) for span in spans[:_MOST_DATES]]
+        years = (each.date.start.year for each in self._as_written if each.date and each.span.tag == Tag.DATE)
+        self._collected = min(filter(None, years), default=None)
 
     def dates(self, tag: Tag) -> list[Dated]:
-        return [self._read(span) for span in self._spans if span.tag == tag]
+        return [self._settled(dated) for dated in self._as_written if dated.span.tag == tag]
 
-    def _read(self, span: Span) -> Dated:
-        options, plain = self._options, self._plain[id(span)]
-        if span.tag == Tag.DATE and (not plain or "unread" in plain.doubts or (plain.start.year or 1800) < 1750):
-            if likeliest := likeliest_date(self._sheet.document, span.start, span.end):
+    def _settled(self, written: Dated) -> Dated:
+        span, date, options = written.span, written.date, self._options
+        garbled = not date or written.mended or "unread" in date.doubts or (date.start.year or OLD) < OLD
+        faint = min(self._document.certainties(span.start, span.end), default=1) < 0.7
+        if span.tag == Tag.DATE and (garbled or (faint and _parts_written(span.text) < 3)):  # noqa: SIM102
+            if likeliest := likeliest_date(self._document, span.start, span.end, 9 if garbled else 4):
                 return Dated(span, parse_date(likeliest[0]), True, likeliest[1])
-        if not plain or not plain.doubts:
-            return Dated(span, *_parse(span.text))
-        beside = self._on_paper[id(span.paper)][:10]
-        order = next((date.order for _, date in beside if date.order), options.date_order or self._usual_order(span))
+        if not date or not date.doubts:
+            return written
+        beside = [
+            (each.span.tag, each.date) for each in self._as_written if each.date and each.span.paper is span.paper
+        ]
+        order = next((other.order for _, other in beside if other.order), options.date_order or self._usual_order(span))
         earliest, latest = options.earliest_year, options.latest_year
         if span.tag == Tag.DET_DATE:  # the collection's years are those of its gathering
             earliest, latest = max(self._collected or 0, earliest or _FIRST_SLIP), None
         date, mended = _parse(span.text, order, earliest, latest)
-        years = [d.start.year for other, d in beside if d.start.year and other.tag == Tag.DET_DATE]
+        years = [other.start.year for tag, other in beside if other.start.year and tag == Tag.DET_DATE]
         if date and "century" in date.doubts and years:  # a label is written soon after the plant is gathered
             date, mended = _parse(span.text, order, min(years) - _SAME_LABEL_YEARS, min(years))
         return Dated(span, date, mended)
 
     def _usual_order(self, span: Span) -> DateOrder | None:
-        """Only English is written month first."""
-        paper = span.paper
-        in_other_language = paper.english < (0.1 if self._country else 0.02) and bool(
-            paper.tagged(Tag.LOCALITY, Tag.HABITAT) or self._country
+        """Only English is written month first. Without a country, the label's words must leave no doubt."""
+        paper, country = span.paper, self._country
+        if country:
+            day_first = (paper.english < 0.1 and country != "US") or (country in _DAY_FIRST and span.tag == Tag.DATE)
+        else:
+            day_first = paper.english < 0.02 and bool(paper.tagged(Tag.LOCALITY, Tag.HABITAT))
+        return "day-first" if day_first else None
+
+
+def _whole(sheet: TaggedSheet, span: Span) -> Span:
+    """Moves the span's ends along its row, where the tagger's cut a date short or took in a stray word."""
+    if (best := _parts_written(span.text)) >= 3:
+        return span
+    own, tokens = sheet.within(span.start, span.end), sheet.tokens
+
+    def is_datelike(n: int) -> bool:
+        return bool(sheet.probabilities[n, [Tag.DATE, Tag.DET_DATE]].sum() > 0.1) or (
+            n >= own.stop and not tokens[n].gap
         )
-        in_other_language &= self._country != "US"
-        return "day-first" if in_other_language or (self._country in _DAY_FIRST and span.tag == Tag.DATE) else None
+
+    first, stop = own.start, own.stop
+    while first > max(0, own.start - 5) and tokens[first].gap < Gap.ROW and is_datelike(first - 1):
+        first -= 1
+    while stop < min(len(tokens), own.stop + 5) and tokens[stop].gap < Gap.ROW and is_datelike(stop):
+        stop += 1
+    start, end = span.start, span.end
+    for opening in tokens[first : min(stop, own.start + 4)]:
+        drops_a_number = any(map(str.isdigit, sheet.text[span.start : opening.start]))
+        for closing in tokens[max(first, own.stop - 2) : stop] if opening.text.isalnum() and not drops_a_number else ():
+            if (count := _parts_written(sheet.text[opening.start : closing.end])) > best:
+                best, start, end = count, opening.start, closing.end
+    if (start, end) == (span.start, span.end):
+        return span
+    tag = max((Tag.DATE, Tag.DET_DATE), key=lambda each: sheet.share(start, end, each))
+    return Span(tag, start, end, sheet.text[start:end], max(span.score, sheet.share(start, end, tag)), span.paper)
+
+
+def _parts_written(text: str) -> float:
+    date = _parse(text, "day-first", 1900, 1999)[0]
+    if date and "unread" in date.doubts:
+        return 0.5
+    return sum(map(bool, date.start)) + 0.2 * (date.start != date.end) if date else 0
 
 
 def _as_collection_date(sheet: TaggedSheet, span: Span) -> Span:
@@ -86,6 +132,14 @@ def _as_collection_date(sheet: TaggedSheet, span: Span) -> Span:
     if span.paper.kind != "collector" or not apart or len(re.findall(r"\w+", span.text)) < 3:
         return span
     return replace(span, tag=Tag.DATE, score=0.8 * sheet.share(span.start, span.end, Tag.DATE, Tag.DET_DATE))
+
+
+def _lone_dates(sheet: TaggedSheet, paper: Paper) -> Iterator[Span]:
+    """Rows of a collector's label that are nothing but a date, and that the tagger took for no other field."""
+    for row in _SHORT_ROW.finditer(sheet.text, paper.start, paper.end) if paper.kind == "collector" else ():
+        score = 0.8 * sheet.share(*row.span(), Tag.DATE, Tag.OTHER, Tag.HEADING, Tag.REMARK, Tag.ACCESSION, Tag.PROMPT)
+        if score > 0.5 and parse_date(row[0]):
+            yield Span(Tag.DATE, *row.span(), row[0], score, paper)
 
 
 def _single_dates(sheet: TaggedSheet, span: Span) -> list[Span]:
@@ -115,6 +169,7 @@ def _mend(text: str) -> str:
     text = re.sub(
         r"\b(1[89]|20)[ .](\d\d)\W*$|\b(1[89]\d|20[012])[ .](\d)\W*$", r"\1\2\3\4", text
     )  # a printed century, filled in by hand
+    text = re.sub(r"^(\d\d|[2-9])[17](1[012]|[2-9])(?=\W{1,2}1[89]\d\d)", r"\1/\2", text)  # a stroke read as a digit
     text = re.sub(r"\b[1l]?[VX][1lI]{1,3}\b|\b[1l][VX]\b", lambda roman: re.sub("[1l]", "I", roman[0]), text)
     return re.sub(r"[^\W\d_]{3,}", _as_month, text)
 

@@ -37,12 +37,12 @@ class Document:
         return self.runs[bisect_right(self._starts, position) - 1].region
 
     def certainties(self, start: int, end: int) -> list[float]:
-        """Of the letters and digits. Empty for text that was typed in."""
+        """Of the letters and digits, and of what could not be read at all. Empty for text that was typed in."""
         return [
             certainty
             for run, first, last in self._pieces(start, end)
             for character, certainty in zip(run.line.text[first:last], run.line.certainties[first:last], strict=False)
-            if character.isalnum()
+            if character.isalnum() or not certainty
         ]
 
     def likelihoods(self, start: int, end: int, candidates: Sequence[str]) -> Sequence[float] | None:

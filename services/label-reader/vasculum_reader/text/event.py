@@ -7,7 +7,7 @@ from itertools import combinations
 from rapidfuzz import fuzz
 
 from vasculum.dates import WrittenDate, parse_date
-from vasculum_reader.text.dating import Dated
+from vasculum_reader.text.dating import OLD, Dated
 from vasculum_reader.text.findings import Finding, choose, found, is_prompted, weight
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
@@ -63,19 +63,22 @@ def _members(spans: Sequence[Span]) -> list[str]:
 def record_number(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
     numbers = [part for paper in papers for span in paper.tagged(Tag.NUMBER) for part in _single_numbers(sheet, span)]
     weighted = [
-        (weight(s) * (1 + 0.3 * is_prompted(sheet, s) + 0.4 * _follows_collector(sheet, s)), s) for s in numbers
+        (weight(s) * (1 + 0.3 * is_prompted(sheet, s) + 0.4 * _follows_collector(sheet, s)) * s.paper.clarity, s)
+        for s in numbers
     ]
     chosen = choose(weighted, lambda one, other: key(one.text).lstrip("0") == key(other.text).lstrip("0"))
-    if not chosen or _NO_NUMBER.fullmatch(chosen[0].text):
+    if not chosen:
         return None
     span, signals = chosen
-    number = re.sub(r"[\s.]*([-/])[\s.]*", r"\1", _best_digits(sheet, span))
+    number = (
+        "s.n." if _NO_NUMBER.fullmatch(span.text) else re.sub(r"[\s.]*([-/])[\s.]*", r"\1", _best_digits(sheet, span))
+    )
     signals |= {"prompted": max(is_prompted(sheet, span), _follows_collector(sheet, span)), "regular": number.isdigit()}
     return found(sheet, "recordNumber", {"recordNumber": number}, [span], **signals)
 
 
 def _single_numbers(sheet: TaggedSheet, span: Span) -> Iterator[Span]:
-    for part in re.finditer(r"[^\W_](?:[^\n\t]{0,24}[^\W_])?", span.text):
+    for part in re.finditer(r"[^\W_](?:[^\n\t]{0,24}[^\W_])?", re.sub(r" (?:e|y|et|and)$", "", span.text)):
         if re.search(r"\d", part[0]) or _NO_NUMBER.fullmatch(part[0]):
             yield sheet.span(span.tag, span.start + part.start(), span.start + part.end(), span.paper)
 
@@ -107,11 +110,17 @@ def event_date(sheet: TaggedSheet, dates: Sequence[Dated], warnings: list[str]) 
         warnings += [doubt.format(written) for doubt in doubts]
     signals |= {
         "prompted": is_prompted(sheet, dated.span),
-        "regular": bool(date and date.start.day),
+        "regular": 1 if date and date.start.day else 0.7 * _is_all_of_it(sheet, dated.span),
         "corrected": dated.mended,
-        "doubt": dated.doubt or not date or "unread" in date.doubts or (date.start.year or 1900) < 1750,
+        "doubt": dated.doubt or not date or (date.start.year or OLD) < OLD,
     }
     return found(sheet, "eventDate", terms, [dated.span], **signals)
+
+
+def _is_all_of_it(sheet: TaggedSheet, span: Span) -> bool:
+    """A partial date is whole if no number that could be its day lies on its row."""
+    before = sheet.text[max(0, span.start - 12) : span.start].rpartition("\n")[2]
+    return not re.search(r"\d", before) and span.paper.clarity > 0.93
 
 
 def _fullness(date: WrittenDate | None) -> float:
@@ -125,7 +134,7 @@ def _same_date(one: Dated, other: Dated) -> bool:
 
 
 def other_gatherings(sheet: TaggedSheet) -> list[Paper]:
-    """Collectors' labels that tell of another gathering than the fullest one does. A mere copy of it is not among them."""
+    """Collectors' labels that tell of another gathering than the fullest one does. A mere copy is not one."""
     labels = [paper for paper in sheet.papers if paper.kind == "collector" and _sure(paper, Tag.COLLECTOR)]
     labels = sorted(labels, key=lambda paper: -len({span.tag for span in paper.spans if span.score > 0.8}))[:12]
     return [other for first, other in combinations(labels, 2) if first is labels[0] and _conflict(first, other)]

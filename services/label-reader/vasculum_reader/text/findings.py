@@ -1,8 +1,8 @@
 """A value found on the sheet, with what speaks for and against it."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import TypeVar
 
 from vasculum.darwin_core import Record
@@ -14,17 +14,17 @@ NOT_SURE = 0.6
 Value = TypeVar("Value")
 
 
-@dataclass
+@dataclasses.dataclass
 class Finding:
     field: str
     """The term under which its confidence was learned; empty where `ceiling` is the confidence."""
     terms: Record
     spans: Sequence[Span]
-    signals: dict[str, float] = field(default_factory=dict)
+    signals: dict[str, float] = dataclasses.field(default_factory=dict)
     origin: Origin = "read"
     ceiling: float = 1.0
     """Where a rule says that the value cannot be sure, however well it was read."""
-    origins: dict[str, Origin] = field(default_factory=dict)
+    origins: dict[str, Origin] = dataclasses.field(default_factory=dict)
     """For the terms whose origin differs."""
     barcode: Barcode | None = None
 
@@ -34,6 +34,8 @@ def found(sheet: TaggedSheet, name: str, terms: Record, spans: Sequence[Span], *
     size = sum(len(span.text) for span in spans)
     score = sum(span.score * len(span.text) for span in spans) / size
     common = {"tagger": log_odds(score), "clarity": log_odds(spans[0].paper.clarity), "length": math.log(size) - 2.5}
+    common["edges"] = log_odds(min(sheet.edge_certainty(span) for span in spans))
+    common["collectors_label"] = spans[0].paper.kinds["collector"] - 1
     if seen := [each for span in spans for each in sheet.document.certainties(span.start, span.end)]:
         common |= {"seen": 1, "worst_letter": log_odds(min(seen)), "mean_letter": log_odds(sum(seen) / len(seen)) - 1}
     return Finding(name, terms, spans, common | signals)

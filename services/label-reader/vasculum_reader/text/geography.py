@@ -3,24 +3,21 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
-
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from collections.abc import Sequence
 
 from vasculum.darwin_core import Record
 from vasculum_reader.text.findings import Finding, choose, found, log_odds, weight
+from vasculum_reader.text.place_names import Mention, place_names
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
-from vasculum_reader.values.gazetteer import UNIT_WORDS, Level, Place, bare, gazetteer
-from vasculum_reader.values.words import fold, key, one_line
+from vasculum_reader.values.gazetteer import UNIT_WORDS, Level, bare, gazetteer
+from vasculum_reader.values.words import key, one_line
 
 _COUNTY_WORD = re.compile(r"(?i)[ \n](?:county|co|parish)\b(?! r(?:oa)?d)")
 _COUNTRY_OR_STATE = ("georgia",)
-_LEAST_SUPPORT = 0.08
-_UNITS = (Tag.COUNTRY, Tag.STATE, Tag.COUNTY)
+_COMPASS = re.compile(
+    r"(?:north|south|east|west|nord|sud|est|ouest|norte|sur|centr[aeo]l?|ern|coast|lakes|rivers|plateau| )+"
+)
 # How far a name of each level vouches for its country: as an administrative unit, and within a locality.
 _VOUCHES: dict[Level, tuple[float, float]] = {
     "country": (0.98, 0.6),
@@ -39,22 +36,9 @@ _TERRITORIES = {
 }
 
 
-@dataclass(frozen=True)
-class Mention:
-    span: Span
-    places: Sequence[Place]
-    as_unit: float
-    """The tagger's probability that it is a country, a state or a county."""
-    in_locality: float = 0.0
-    corrected: bool = False
-
-    def at(self, level: Level, country: str | None = None) -> Place | None:
-        return next((p for p in self.places if p.level == level and country in (None, p.country)), None)
-
-
 def geography(sheet: TaggedSheet, papers: Sequence[Paper]) -> list[Finding]:
     papers = [paper for paper in papers if paper.kinds["stamp"] + paper.kinds["barcode"] < 0.6]
-    mentions = [mention for paper in papers for mention in _mentions(sheet, paper)]
+    mentions = [mention for paper in papers for mention in place_names(sheet, paper)]
     country = _country(sheet, mentions)
     code = country_code([country] if country else [])
     state = _unit(
@@ -70,56 +54,6 @@ def country_code(findings: Sequence[Finding]) -> str | None:
     return next((str(each.terms["countryCode"]) for each in firm if "countryCode" in each.terms), None)
 
 
-def _mentions(sheet: TaggedSheet, paper: Paper) -> Iterator[Mention]:
-    known = gazetteer()
-    tokens = [token for token in sheet.tokens[sheet.within(paper.start, paper.end)] if token.text.isalnum()]
-    listed: set[int] = set()
-    for first, stop, name in known.scan([fold(token.text) for token in tokens]):
-        start, end = tokens[first].start, tokens[stop - 1].end
-        as_unit, in_locality = sheet.share(start, end, *_UNITS), sheet.share(start, end, Tag.LOCALITY)
-        if (as_unit > 0.5 or (tokens[first].text[0].isupper() and len(name) > 3)) and as_unit + in_locality > 0.1:
-            span = Span(Tag.COUNTRY, start, end, sheet.text[start:end], as_unit + in_locality, paper)
-            listed.update(range(start, end) if name in known.places else ())
-            yield Mention(span, known.named(name), as_unit, in_locality)
-    for span in paper.tagged(*_UNITS)[:8]:
-        name = bare(one_line(span.text))
-        if sum(n in listed for n in range(span.start, span.end)) > 0.6 * len(name):
-            continue
-        if span.tag == Tag.STATE and name in known.state_codes:
-            yield Mention(span, known.state_codes[name], 0.6 * span.score, corrected=True)
-        elif places := _misread(sheet, span, name):
-            yield Mention(span, places, 0.8 * span.score, corrected=True)
-
-
-def _misread(sheet: TaggedSheet, span: Span, name: str) -> list[Place]:
-    """The places whose name is a slip of the pen away, or that fit the ink nearly as well as what was read."""
-    read = key(name)
-    if not 4 <= len(read) <= 40 or span.score < 0.3:
-        return []
-    near = process.extract(
-        read, _names(span.tag == Tag.COUNTY), scorer=OSA.distance, score_cutoff=len(read) // 3, limit=30
-    )
-    start = span.start + span.text.find(name)
-    fits = (
-        sheet.document.likelihoods(start, start + len(name), [read, *(each[0] for each in near)])
-        if near and name in span.text
-        else None
-    )
-    if fits:
-        fit, spelling = max(zip(fits[1:], (each[0] for each in near), strict=True))
-        if fit > fits[0] - 0.8 * len(read):
-            return gazetteer().places[spelling]
-    closest = [spelling for spelling, edits, _ in near if edits == near[0][1] <= min(2, (len(read) - 1) // 5)]
-    return [place for spelling in closest for place in gazetteer().places[spelling]]
-
-
-@cache
-def _names(of_counties: bool) -> list[str]:
-    return [
-        name for name, places in gazetteer().places.items() if any((p.level == "county") == of_counties for p in places)
-    ]
-
-
 def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
     votes = _votes(sheet, mentions)
     former = votes.pop("", {})
@@ -132,9 +66,14 @@ def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
     vote, mention = max(former.values(), key=lambda each: each[0], default=(0.0, None))
     if mention and vote > 0.5 and support.get(code, 0) < 0.3:
         return found(sheet, "stateProvince", {"country": mention.places[0].name}, [mention.span], listed=1)
-    if support.get(code, 0) < _LEAST_SUPPORT:
+    telling = [
+        (vote, each)
+        for vote, each in votes.get(code, {}).values()
+        if _tells_country(each, code, sum(not other.embedded for _, other in votes[code].values()))
+    ]
+    if not telling:
         return None
-    vote, mention = max(votes[code].values(), key=lambda each: each[0])
+    vote, mention = max(telling, key=lambda each: each[0])
     # A rival counts by the names that the winner does not explain, or by being as good an explanation.
     unexplained = (sum(v for name, (v, _) in votes[other].items() if name not in votes[code]) for other in others)
     tie = 1 - (support[code] - support[others[0]]) / min(support[code], 0.5) if others else 0
@@ -150,8 +89,19 @@ def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
     finding = found(sheet, "countryCode", terms, [mention.span], **signals)
     finding.origin = "read" if named else "derived"
     finding.origins["countryCode"] = "derived"
-    finding.ceiling = 0.45 if tie > 0.8 else 1 if named or mention.at("state", code) else 0.85
+    finding.ceiling = 0.45 if tie > 0.8 else 1 if named or mention.at("state", code) else 0.75
     return finding
+
+
+def _tells_country(mention: Mention, code: str, names: int) -> bool:
+    """A town or county needs a second name beside it, unless it is a county that no other country has."""
+    if mention.embedded or (mention.as_unit < 0.3 and _COMPASS.fullmatch(key(mention.span.text))):
+        return False
+    if mention.at("country", code) or mention.at("state", code):
+        return mention.span.score > 0.3
+    if mention.span.score < 0.6 or mention.corrected or len(mention.span.text) < 4:
+        return False
+    return names > 1 or bool(mention.at("county", code) and all(place.country == code for place in mention.places))
 
 
 def _votes(sheet: TaggedSheet, mentions: Sequence[Mention]) -> dict[str, dict[str, tuple[float, Mention]]]:
@@ -168,6 +118,7 @@ def _votes(sheet: TaggedSheet, mentions: Sequence[Mention]) -> dict[str, dict[st
                     vote *= 0.6
                 elif country not in countries[mention.places[0].level]:
                     vote *= 0.5
+                vote *= 0.3 if mention.embedded else 1
                 vote *= 1 - 0.7 * as_county * (level != "county")
                 if vote > votes[country].get(name, (0.0,))[0]:
                     votes[country][name] = (vote, mention)
@@ -188,7 +139,7 @@ def _unit(
     for mention in mentions:
         span = sheet.span(tag, mention.span.start, mention.span.end, mention.span.paper)
         place = mention.at(level, country)
-        if place and not _overlaps(span, taken) and (level == "county" or not _is_part_of_name(sheet, span, mention)):
+        if place and not _overlaps(span, taken) and (level == "county" or not mention.embedded):
             other_levels = 0.7 * mention.as_unit + 0.3 * mention.in_locality if level == "state" else 0
             if level == "state" and sheet.share(span.start, span.end, Tag.COUNTY) > 0.5 and mention.at("county"):
                 other_levels = 0
@@ -219,9 +170,3 @@ def _unit(
 
 def _overlaps(span: Span, others: Sequence[Span]) -> bool:
     return any(span.start < other.end and other.start < span.end for other in others)
-
-
-def _is_part_of_name(sheet: TaggedSheet, span: Span, mention: Mention) -> bool:
-    """As Colorado is of the Colorado River."""
-    after, before = sheet.text[span.end : span.end + 2], sheet.text[max(0, span.start - 2) : span.start]
-    return mention.in_locality > 0.5 and bool(re.match(r" [A-Z]", after) or re.match(r"\w ", before))

@@ -5,15 +5,16 @@ from datetime import date
 
 from vasculum_reader.text.document import Document
 
-_MONTHS = """january jan february feb march mar april apr may june jun july jul august aug september sept sep october oct
-november nov december dec""".split()  # noqa: SIM905
+_MONTHS = """january jan february feb march mar april apr may june jun july jul august aug september sept sep
+october oct november nov december dec""".split()  # noqa: SIM905
 _FORMS = ("{month} {day}, {year}", "{day} {month} {year}")
-_WORST_FIT = 9.0
-"""In nats below the recogniser's own reading."""
 
 
-def likeliest_date(document: Document, start: int, end: int) -> tuple[str, float] | None:
-    """A date with an English month, and the chance that another is meant. Each part is settled in turn."""
+def likeliest_date(document: Document, start: int, end: int, slack: float) -> tuple[str, float] | None:
+    """A date with an English month, and the chance that another is meant. Each part is settled in turn.
+
+    `slack` is how many nats worse than the recogniser's own reading it may fit.
+    """
     read = document.likelihoods(start, end, [document.text[start:end]]) if 8 <= end - start <= 24 else None
     if not read:
         return None
@@ -30,7 +31,7 @@ def likeliest_date(document: Document, start: int, end: int) -> tuple[str, float
             chances[part] = 1 / sum(math.exp(score - fit) for score in scores)
         results.append((fit, form.format(**parts), 1 - math.prod(chances.values())))
     fit, text, doubt = max(results)
-    return (text, doubt) if fit > read[0] - _WORST_FIT else None
+    return (text, doubt) if fit > read[0] - slack else None
 
 
 def _prior(part: str) -> float:

@@ -84,15 +84,13 @@ def _on_paper(
         for n, m in enumerate(mentions)
         if not n or not _SYNONYM.search(sheet.text[max(0, m.span.start - 12) : m.span.start])
     ]
-    if paper.kind == "collector":  # a second name in running text is a neighbour or a host
-        own = [m for m in own if m.span.score > 0.75 and _opens_row(sheet, m.span)] or sorted(
-            own, key=lambda m: -m.span.score
-        )[:1]
+    if paper.kind == "collector" and own:
+        own = _own_names(sheet, own)
     entries = [Determination(paper, mention) for mention in own] or [Determination(paper)]
 
     def entry_for(span: Span) -> Determination:
-        above = [entry for entry in entries if entry.mention and entry.mention.span.start < span.start]
-        return above[-1] if above else entries[0]
+        above = {e.mention.span.start: e for e in entries if e.mention and e.mention.span.start < span.start}
+        return above[max(above)] if above else entries[0]
 
     for span in paper.tagged(Tag.DETERMINER):
         if span.score > 0.5:
@@ -115,9 +113,16 @@ def _on_paper(
     return entries
 
 
-def _opens_row(sheet: TaggedSheet, span: Span) -> bool:
-    before = sheet.text[max(span.paper.start, span.start - 25) : span.start].rpartition("\n")[2]
-    return sheet.mass(span.start - len(before), span.start, Tag.HABITAT, Tag.ASSOCIATE, Tag.REMARK) < 3
+def _own_names(sheet: TaggedSheet, mentions: Sequence[NameMention]) -> list[NameMention]:
+    """A collector gives one name. Another is a synonym, a host or a neighbour, unless "=" or a signature marks it."""
+    first = max(mentions, key=lambda each: (each.span.score > 0.7, bool(each.name.epithet), bool(each.match)))
+    paper = first.span.paper
+
+    def is_added(span: Span) -> bool:
+        signed = sheet.mass(span.end, min(paper.end, span.end + 20), Tag.DETERMINER) > 2
+        return span.score > 0.7 and (signed or "=" in sheet.text[span.start - 2 : span.start])
+
+    return [first, *(each for each in mentions if each is not first and is_added(each.span))]
 
 
 def _type_word(sheet: TaggedSheet, paper: Paper) -> tuple[str, Span] | None:
@@ -148,10 +153,11 @@ def _best_spelling(mention: NameMention, mentions: Sequence[NameMention]) -> Nam
         listed = 1 - each.match.distance if each.match else 0
         return listed, sum(same_name(each, other) for other in mentions), each.legibility * each.span.paper.clarity
 
-    if mention.match and not mention.match.distance:
+    if mention.match and mention.match.distance < 0.12:
         return mention
     read = mention.name.species.lower()
-    near = [each for each in mentions if fuzz.ratio(read, each.name.species.lower()) >= (72 if each.match else 85)]
+    alike = (each for each in mentions if bool(each.name.epithet) == bool(mention.name.epithet))
+    near = [each for each in alike if fuzz.ratio(read, each.name.species.lower()) >= (72 if each.match else 85)]
     best = max(near, key=quality)
     if same_name(best, mention) or (
         mention.legibility > 0.98 and not best.match and fuzz.ratio(read, best.name.species.lower()) < 90

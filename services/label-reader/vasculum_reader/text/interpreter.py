@@ -19,6 +19,7 @@ from vasculum_reader.text.document import Document
 from vasculum_reader.text.findings import NOT_SURE
 from vasculum_reader.text.geography import country_code, geography
 from vasculum_reader.text.history import history
+from vasculum_reader.text.locality import locality
 from vasculum_reader.text.mentions import name_mentions
 from vasculum_reader.text.pretagged import certainty, sheet_from_fields
 from vasculum_reader.text.spans import TaggedSheet, tag_sheet
@@ -70,14 +71,15 @@ def analyse(sheet: TaggedSheet, checklist: Checklist | None, options: ReadingOpt
     places = geography(sheet, papers)
     country = country_code(places)
     calendar = Calendar(sheet, papers, options, country)
-    entries = history(sheet, papers, name_mentions(sheet, checklist), calendar.dates(Tag.DET_DATE))
+    mentions = name_mentions(sheet, checklist)
+    entries = history(sheet, papers, mentions, calendar.dates(Tag.DET_DATE))
     candidates = [
         *taxon(sheet, papers, entries, checklist, warnings),
         event.collectors(sheet, papers),
         event.record_number(sheet, papers),
         event.event_date(sheet, calendar.dates(Tag.DATE), warnings),
         *places,
-        site.locality(sheet, papers),
+        locality(sheet, papers, places),
         site.elevation(sheet, papers, country),
         site.coordinates(sheet, papers, country, warnings),
         *site.notes(sheet, papers),
@@ -85,6 +87,10 @@ def analyse(sheet: TaggedSheet, checklist: Checklist | None, options: ReadingOpt
         *catalog_numbers(sheet, options.catalog_pattern, warnings),
     ]
     findings = [finding for finding in candidates if finding]
+    if checklist:  # a label whose name was misread is likely misread elsewhere too
+        misread = {each.span.paper for each in mentions if not each.match or each.match.distance}
+        for finding in findings:
+            finding.signals["name_misread"] = any(span.paper in misread for span in finding.spans)
     if others:
         warnings.append("The sheet seems to hold more than one specimen. The record describes the fullest label alone.")
         for finding in findings:

@@ -9,14 +9,15 @@ import numpy as np
 
 from vasculum.reading import LabelKind
 from vasculum_reader.names.checklist import Checklist
+from vasculum_reader.text.boundaries import AIDS, opening_rows
 from vasculum_reader.text.document import Document
-from vasculum_reader.text.features import featurize
+from vasculum_reader.text.features import Features, featurize
 from vasculum_reader.text.tagger import Floats, Tagger, Tagging
 from vasculum_reader.text.tags import KINDS, Tag
 from vasculum_reader.text.tokens import Gap, Token, tokenize
 
 _CHANGE_COST = {Gap.NONE: 2.0, Gap.SPACE: 1.0}
-_OPENS_LABEL, _OPENS_SECOND_LABEL = 0.5, 0.85
+_MANY_AID_ROWS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +62,7 @@ class TaggedSheet:
             return
         tags = _likeliest_tags(self._fields, tokens)
         rows = [n for n, token in enumerate(tokens) if token.gap >= Gap.ROW]
-        kinds = tagging.kinds.argmax(1)
-        goes_on = (kinds == np.roll(kinds, 1)) & np.isin(kinds, (KINDS.index("collector"), KINDS.index("type")))
-        opens = tagging.opens_label > np.where(goes_on, _OPENS_SECOND_LABEL, _OPENS_LABEL)
-        opening = [row for row, first in enumerate(rows) if tokens[first].gap == Gap.REGION or opens[row]]
+        opening = opening_rows(tagging, rows, tokens)
         for first_row, end_row in pairwise([*opening, len(rows)]):
             bounds = [*rows[first_row:end_row], rows[end_row] if end_row < len(rows) else len(tokens)]
             paper = self._paper(bounds, tagging.kinds[first_row:end_row], tagging.english[first_row:end_row])
@@ -92,6 +90,13 @@ class TaggedSheet:
         part = self.within(start, end)
         return sum(float(self._fields[part, tag] @ self._lengths[part]) for tag in tags)
 
+    def edge_certainty(self, span: Span) -> float:
+        """How sure the tagger is that the words on either side of the span's ends lie on their own sides."""
+        part = self.within(span.start, span.end)
+        around = range(max(0, part.start - 3), min(len(self.tokens), part.stop + 3))
+        words = (n for n in around if self.tokens[n].text.isalnum())
+        return min((abs(2 * float(self._fields[n, span.tag]) - 1) for n in words), default=1) / 2 + 0.5
+
     def _paper(self, bounds: list[int], kinds: Floats, english: Floats) -> Paper:
         weights = np.diff(bounds) / (bounds[-1] - bounds[0])
         shares = dict(zip(KINDS, (weights @ kinds).tolist(), strict=True))
@@ -106,8 +111,22 @@ class TaggedSheet:
 
 def tag_sheet(document: Document, tagger: Tagger, checklist: Checklist | None) -> TaggedSheet:
     tokens = tokenize(document.text)
-    nothing = np.zeros((0, len(Tag)), np.float32)
-    tagging = tagger.tag(featurize(tokens, checklist)) if tokens else Tagging(nothing, nothing, nothing, nothing)
+    if not tokens:
+        return TaggedSheet(document, tokens, Tagging(*[np.zeros((0, len(Tag)), np.float32)] * 4))
+    features = featurize(tokens, checklist)
+    tagging = tagger.tag(features)
+    lengths = np.diff(features.row_starts, append=len(tokens))
+    wordless = np.minimum.reduceat(tagging.tags[:, Tag.OTHER], features.row_starts) > 0.7
+    kept = ~(wordless & (tagging.kinds[:, AIDS].sum(1) > 0.7))
+    if (
+        kept.any() and (~kept).sum() >= _MANY_AID_ROWS
+    ):  # a chart's numbers, read amid a label, hide its rows from each other
+        words = np.repeat(kept, lengths)
+        closer = tagger.tag(
+            Features(features.spellings[words], features.flags[words], np.cumsum(lengths[kept]) - lengths[kept])
+        )
+        tagging.tags[words], tagging.kinds[kept], tagging.english[kept] = closer.tags, closer.kinds, closer.english
+        tagging.opens_label[kept] = closer.opens_label
     return TaggedSheet(document, tokens, tagging)
 
 

@@ -20,7 +20,7 @@ Outcome: TypeAlias = tuple[dict[str, float], bool]
 # A weight is drawn towards what common sense expects of it, and a field's own weight more firmly towards nothing.
 _EXPECTED = {
     **{"bias": 0.5, "tagger": 2.0, "worst_letter": 1.0, "mean_letter": 1.0, "listed": 1.0, "repeated": 0.5},
-    **{"regular": 0.5, "rival": -1.5, "doubt": -1.5, "missed": -1.0, "corrected": -0.5, "unlisted": -1.0},
+    **{"regular": 0.5, "edges": 0.5, "rival": -1.5, "doubt": -1.5, "missed": -1.0, "corrected": -0.5, "unlisted": -1.0},
 }
 _SHARED_PULL, _OWN_PULL = 1.0, 2.0
 

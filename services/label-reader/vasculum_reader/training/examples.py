@@ -31,7 +31,7 @@ class Example:
 
 def synthetic_examples(material: Material, checklist: Checklist | None, rng: random.Random) -> Iterator[Example]:
     while True:
-        rows = make_ocr_text(make_labels(material, rng), rng)
+        rows = make_ocr_text(make_labels(material, rng), material, rng)
         tokens = tokenize("".join(row.marked.text + row.after for row in rows))
         if not tokens:
             continue

@@ -22,10 +22,10 @@ from vasculum_reader.training.examples import Example, real_examples, synthetic_
 from vasculum_reader.training.network import Network, fit
 from vasculum_reader.training.transcriptions import Transcription
 
-SHEETS_FROM_SCRATCH, SHEETS_TO_TUNE = 120_000, 5_000
+SHEETS_FROM_SCRATCH, SHEETS_TO_TUNE = 80_000, 5_000
 _SCRATCH_RATE, _TUNING_RATE = 3e-3, 4e-4
 _REAL_PASSES = 2
-_SYNTHETIC_PER_REAL = 2
+_SYNTHETIC_PER_REAL = 1
 """Synthetic sheets stay in the mix, so that the tagger keeps the languages and layouts that the real ones lack."""
 _FEWEST_HERBARIA = 3
 

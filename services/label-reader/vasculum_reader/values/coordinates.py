@@ -29,9 +29,11 @@ _HEMISPHERES = {
     for word in spellings.split()
 }
 _SIGNS = {"N": (1,), "E": (1,), "S": (-1,), "W": (-1,), "O": (-1, 1), "": (1, -1)}
+_SEXAGESIMAL = r"(?:[.,]\d{1,7})?\s?[°ºd][\d\s.,'’′\"”″ms]{0,18}"
 PLAIN_PAIR = re.compile(
-    r"(?<![\d.])\d{1,2}\s?[°º][\d\s.,'’′\"”″]{0,16}[NS]\b[\s,.;x/-]{0,4}(?:(?i:long?\w{0,5})[.:\s]{0,3})?"
-    r"\d{1,3}\s?[°º][\d\s.,'’′\"”″]{0,16}[EW]\b"
+    rf"(?<![\d.])\d{{1,2}}{_SEXAGESIMAL}[NS]\b[\s,.;x/-]{{0,4}}(?:(?i:long?\w{{0,5}})[.:\s]{{0,3}})?"
+    rf"\d{{1,3}}{_SEXAGESIMAL}[EW]\b|(?<![\w.])-?\d{{1,2}}\.\d{{4,9}}°?,\s?-?\d{{1,3}}\.\d{{4,9}}"
+    r"|\b(?:UTM|MGRS)\b[^\n]{8,45}"
 )
 """Coordinates that can be nothing else, wherever they stand."""
 
@@ -87,7 +89,7 @@ def _from_angles(text: str) -> list[Point]:
     system = ("decimal degrees", "degrees decimal minutes", "degrees minutes seconds")[parts - 1]
     signs = [angle.signs() for angle in angles]
     if not north.hemisphere and not east.hemisphere and parts == 1:
-        if min(len(angle.numbers[0].partition(".")[2]) for angle in angles) < 2:
+        if min(len(angle.numbers[0].partition(".")[2]) for angle in angles) < 2 and not north.axis:
             return []
         signs = [each[:1] for each in signs]  # plain decimals carry their own signs
     step = max(latitude[1], longitude[1])

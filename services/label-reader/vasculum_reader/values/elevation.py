@@ -14,6 +14,11 @@ _HEIGHT = re.compile(
     rf"(?:\s?(?:m\.?|ft\.?|')?\s?(?:[-–—~/]+|to|a|bis|and|y|et|e|tot|til)\s?(?P<high>{_NUMBER}))?"
     rf"(?!\d)[\s.+±]{{0,3}}(?:(?P<feet>{_FEET})|(?P<metres>{_METRES}))?"
 )
+ANNOUNCED_HEIGHT = re.compile(
+    r"(?i)\b(?:alt|altitude?|elev|elevation)\b[.:\s]{1,4}"
+    r"((?:ca?\.? ?)?-?\d[\d,.]{0,6}(?: ?(?:-|–|to) ?\d[\d,.]{0,6})?"
+    r" ?(?:m|meters|metres|msnm|ft|feet)\b\.?)(?! (?:tall|high))"
+)
 _SEA_LEVEL = re.compile(r"sea.?level|nivel d[eo]l? mar|niveau de la mer|meeresniveau|livello del mare")
 _BELOW = re.compile(r"below|bajo|sous le|unter|abaixo|b\.?s\.?l")
 

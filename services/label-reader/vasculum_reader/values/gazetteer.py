@@ -146,7 +146,7 @@ class Gazetteer:
                     self._add(spelling, Place("state", spellings[0].strip(), code.upper()))
 
     def _add_subdivisions(self) -> None:
-        for unit in pycountry.subdivisions:
+        for unit in sorted(pycountry.subdivisions, key=lambda unit: unit.code):
             name = re.sub(r" \[.*| \(.*|, .*", "", unit.name)
             place = Place("county" if unit.parent_code else "state", name, unit.country_code)
             self._add(bare(name), place)

@@ -10,7 +10,7 @@ _ROLES = re.compile(
 )
 _AND_OTHERS = re.compile(r"(?i)[,;&\s]*(?:\bet\.? ?al+(?:ii)?\b\.?|& ?al\b\.?)")
 _BETWEEN = re.compile(
-    r"\s*(?:[;&+|/()\[\]{}]|(?<!\S)(?:and|AND|with|WITH|w/|et|e|und|u\.|och|og|ja|en|con|com|avec|mit)(?=\s))\s*"
+    r"\s*(?:[;&+|/()\[\]{}]|(?<![^\s;)])(?:and|AND|with|WITH|w/|et|e|und|u\.|och|og|ja|en|con|com|avec|mit)(?=\s))\s*"
 )
 _INITIALS = re.compile(r"(?:(?:[A-ZÀ-Þ][a-z]{0,3}\.|[A-ZÀ-Þ](?![a-zà-ÿ])|d[aeo]s?\b|v[ao]n\b|der\b)[\s.-]{0,3}){1,6}")
 _SUFFIX = re.compile(r"(?i)(?:jr|sr|ii|iii|fil|filho)\.?")
@@ -18,10 +18,13 @@ _TITLE = re.compile(r"(?i)(?:dr|mr|mrs|prof|rev)\.?")
 
 
 def split_people(text: str) -> list[str]:
+    text = text.replace("[…]", ";")
     text, others = _AND_OTHERS.subn(";", _ROLES.sub(";", _join_rows(text)))
     text = re.sub(r"\d+[a-zA-Z]?\b|[#:*]", ";", text)
     text = re.sub(r"\sy\s(?=\S+\s\S|[A-Z]\.)", ";", text)  # but Ruiz y Pavón could be one person
     text = re.sub(r"(?<=[a-z]{3})[ .]t(?= ?[A-Z]\.)", ";", text)  # a handwritten +
+    text = re.sub(r"\b([A-Z]{2,3})(?=[A-Z][a-z]{3})", r"\1 ", text)
+    text = re.sub(r"(?<=[a-z]{3}) [a-z]{1,4}\.?(?=;|$)", "", text)  # a misread "leg."
     people: list[str] = []
     for group in _BETWEEN.split(text):
         first = len(people)

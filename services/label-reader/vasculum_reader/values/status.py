@@ -16,8 +16,9 @@ _CULTIVATED = re.compile(
     r"in hort[oi]s?|ex horto|garden origin)(?!\w)"
 )
 _GARDEN = re.compile(
-    r"\b(?:botanic(?:al)? gardens?|arboret(?:um|o)|jardi[nm] botani\w+|botanische[rn]? garten|orto botanico|hort(?:us|o|\.) bot\w*|"
-    r"botanis[ka]+ (?:hage|have|tradgard)\w*|in (?:a|the|my|his|her|private) garden|im garten|en (?:el |un )?jardin)(?!\w)"
+    r"\b(?:botanic(?:al)? gardens?|arboret(?:um|o)|jardi[nm] botani\w+|botanische[rn]? garten|"
+    r"orto botanico|hort(?:us|o|\.) bot\w*|botanis[ka]+ (?:hage|have|tradgard)\w*|"
+    r"in (?:a|the|my|his|her|private) garden|im garten|en (?:el |un )?jardin)(?!\w)"
 )
 _LAND = re.compile(
     r"\s?(?:fields?|land|ground|areas?|soils?|plots?|slopes?|terraces?|valley|forest|pines?|woods?|crops?|de\b|with\b|"

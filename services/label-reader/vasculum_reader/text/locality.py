@@ -1,0 +1,101 @@
+"""The locality: the phrases that name the place, kept whole as the collector wrote them."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from vasculum_reader.text.findings import Finding, choose, found, is_prompted, weight
+from vasculum_reader.text.spans import Paper, Span, TaggedSheet
+from vasculum_reader.text.tags import Tag
+from vasculum_reader.values.words import key, one_line
+
+_UNITS = (Tag.COUNTRY, Tag.STATE, Tag.COUNTY)
+_PLACE = (*_UNITS, Tag.LOCALITY, Tag.HABITAT, Tag.ELEVATION, Tag.COORDINATES)
+_CLOSING = re.compile(r"\)?[.,;:]?")
+_LONGEST_ASIDE = 60
+
+
+def locality(sheet: TaggedSheet, papers: Sequence[Paper], units: Sequence[Finding]) -> Finding | None:
+    parts = [spans for paper in papers if (spans := _locality_spans(sheet, paper))]
+    chosen = choose([(sum(weight(s) * len(s.text) ** 0.5 for s in each), each) for each in parts], lambda a, b: a is b)
+    if not chosen:
+        return None
+    spans, signals = chosen
+    paper = spans[0].paper
+    taken = [span for unit in units for span in unit.spans if unit.signals.get("listed") or unit.field == "county"]
+
+    def belongs(span: Span, between: str) -> bool:
+        if span.tag in _UNITS:
+            return "\n" not in between and not any(span.start < each.end and each.start < span.end for each in taken)
+        return span.tag != Tag.PROMPT and sheet.share(span.start, span.end, Tag.LOCALITY) > 0.2
+
+    def runs_on(span: Span, between: str) -> bool:
+        if span.tag in (Tag.COUNTRY, Tag.STATE) and span.start < spans[0].start:
+            return False
+        return span.tag in _PLACE and not ("\n" in between and "." in between)
+
+    text, whole = (running_text(sheet, _widened(sheet, spans, test)) for test in (belongs, runs_on))
+    own = sum(sheet.mass(span.start, span.end, Tag.LOCALITY) for span in spans)
+    signals |= {
+        "prompted": is_prompted(sheet, spans[0]),
+        "missed": 1 - own / max(sheet.mass(paper.start, paper.end, Tag.LOCALITY), 1e-6),
+        "regular": min(1, len(key(text)) / max(len(key(whole)), 1)),
+        "doubt": min(len(spans) - 1, 3) / 3,
+    }
+    return found(sheet, "locality", {"locality": text, "verbatimLocality": whole}, spans, **signals)
+
+
+def worded(paper: Paper, tag: Tag) -> list[Span]:
+    return [span for span in paper.tagged(tag) if re.search(r"[^\W\d_]{2}", span.text) and span.score > 0.4]
+
+
+def running_text(sheet: TaggedSheet, spans: Sequence[Span]) -> str:
+    """The spans, each with the mark that closes it."""
+    parts = [sheet.text[span.start : _closed(sheet, span.end)].lstrip(".,;:") for span in spans]
+    return one_line("\n".join(parts)).lstrip(" .,;:-)").rstrip(" ,;:-(")
+
+
+def _closed(sheet: TaggedSheet, end: int) -> int:
+    marks = _CLOSING.match(sheet.text, end)
+    return marks.end() if marks else end
+
+
+def _locality_spans(sheet: TaggedSheet, paper: Paper) -> list[Span]:
+    """The surest stretch, and the others that are sure too or lie close to it. What is said twice is taken once."""
+    spans = worded(paper, Tag.LOCALITY)
+    if not spans:
+        others = (
+            sheet.span(Tag.LOCALITY, s.start, s.end, paper) for s in paper.tagged(Tag.HABITAT, Tag.STATE, Tag.COUNTY)
+        )
+        return [span for span in others if span.score > 0.15 and key(span.text)][:1]
+    main = max(spans, key=lambda span: span.score**3 * len(span.text) ** 0.5)
+
+    def is_tied(span: Span) -> bool:
+        return max(span.start - main.end, main.start - span.end) < 40 or is_prompted(sheet, span) > 0.5
+
+    sure = (span for span in spans if span is main or span.score > (0.45 if is_tied(span) else 0.75))
+    return [
+        span for span in sure if span is main or key(span.text) not in key(main.text) or is_prompted(sheet, span) > 0.5
+    ]
+
+
+def _widened(sheet: TaggedSheet, core: Sequence[Span], joins: Callable[[Span, str], bool]) -> list[Span]:
+    """Each stretch with the neighbours that `joins` accepts, given the text between. Stretches that meet become one."""
+    paper = core[0].paper
+    spans = [span for span in paper.spans if any(map(str.isalnum, span.text))]
+    position = {span.start: n for n, span in enumerate(spans)}
+    stretches: list[list[int]] = []
+    for span in core[:20]:
+        first = last = position[span.start]
+        while first and joins(spans[first - 1], sheet.text[spans[first - 1].end : spans[first].start]):
+            first -= 1
+        while last + 1 < len(spans) and joins(spans[last + 1], sheet.text[spans[last].end : spans[last + 1].start]):
+            last += 1
+        aside = spans[stretches[-1][1] + 1 : first] if stretches else []
+        is_aside = sum(len(s.text) for s in aside) < _LONGEST_ASIDE and all(
+            s.tag in (*_PLACE, Tag.OTHER) for s in aside
+        )
+        if stretches and (not aside or is_aside):
+            stretches[-1][1] = max(last, stretches[-1][1])
+        else:
+            stretches.append([first, last])
+    return [sheet.span(Tag.LOCALITY, spans[first].start, spans[last].end, paper) for first, last in stretches]

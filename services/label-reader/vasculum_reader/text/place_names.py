@@ -1,0 +1,97 @@
+"""Each name on a label that the gazetteer knows, or nearly."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from vasculum_reader.text.spans import Paper, Span, TaggedSheet
+from vasculum_reader.text.tags import Tag
+from vasculum_reader.values.gazetteer import Level, Place, bare, gazetteer
+from vasculum_reader.values.words import fold, key, one_line
+
+_UNITS = (Tag.COUNTRY, Tag.STATE, Tag.COUNTY)
+_PREPOSITION = re.compile(r"(?i)\b(?:near|at|in|vicinity of|[a-z]*(?:north|south|east|west) of|prope|bei|ved|vid) $")
+
+
+@dataclass(frozen=True)
+class Mention:
+    span: Span
+    places: Sequence[Place]
+    as_unit: float
+    """The tagger's probability that it is a country, a state or a county."""
+    in_locality: float = 0.0
+    corrected: bool = False
+    embedded: bool = False
+    """Part of a longer name or a sentence, as in "Colorado River" and "Along the road": Along is a town."""
+
+    def at(self, level: Level, country: str | None = None) -> Place | None:
+        return next((p for p in self.places if p.level == level and country in (None, p.country)), None)
+
+
+def place_names(sheet: TaggedSheet, paper: Paper) -> Iterator[Mention]:
+    known = gazetteer()
+    tokens = [token for token in sheet.tokens[sheet.within(paper.start, paper.end)] if token.text.isalnum()]
+    listed: set[int] = set()
+    for first, stop, name in known.scan([fold(token.text) for token in tokens]):
+        start, end = tokens[first].start, tokens[stop - 1].end
+        as_unit, in_locality = sheet.share(start, end, *_UNITS), sheet.share(start, end, Tag.LOCALITY, Tag.HABITAT)
+        is_proper = (as_unit > 0.5 and (len(name) > 3 or name in known.places)) or (
+            tokens[first].text[0].isupper() and len(name) > 3
+        )
+        if is_proper and as_unit + in_locality > 0.1 and (as_unit > 0.6 or paper.kind != "determination"):
+            span = Span(Tag.COUNTRY, start, end, sheet.text[start:end], as_unit + in_locality, paper)
+            listed.update(range(start, end) if name in known.places else ())
+            yield Mention(
+                span, known.named(name), as_unit, in_locality, embedded=as_unit < 0.6 and _is_embedded(sheet, span)
+            )
+    for span in paper.tagged(*_UNITS)[:8]:
+        name = bare(one_line(span.text))
+        if sum(n in listed for n in range(span.start, span.end)) > 0.6 * len(name):
+            continue
+        if span.tag == Tag.STATE and name in known.state_codes:
+            yield Mention(span, known.state_codes[name], 0.6 * span.score, corrected=True)
+        elif places := _misread(sheet, span, name):
+            yield Mention(span, places, 0.8 * span.score, corrected=True)
+
+
+def _misread(sheet: TaggedSheet, span: Span, name: str) -> list[Place]:
+    """The places whose name is a slip of the pen away, or that fit the ink nearly as well as what was read."""
+    read = key(name)
+    if not 4 <= len(read) <= 40 or span.score < 0.3:
+        return []
+    near = process.extract(
+        read, _names(span.tag == Tag.COUNTY), scorer=OSA.distance, score_cutoff=len(read) // 3, limit=30
+    )
+    start = span.start + span.text.find(name)
+    fits = (
+        sheet.document.likelihoods(start, start + len(name), [read, *(each[0] for each in near)])
+        if near and name in span.text
+        else None
+    )
+    if fits:
+        fit, spelling = max(zip(fits[1:], (each[0] for each in near), strict=True))
+        if fit > fits[0] - 0.8 * len(read):
+            return gazetteer().places[spelling]
+    closest = [spelling for spelling, edits, _ in near if edits == near[0][1] <= min(2, (len(read) - 1) // 5)]
+    return [place for spelling in closest for place in gazetteer().places[spelling]]
+
+
+@cache
+def _names(of_counties: bool) -> list[str]:
+    return [
+        name for name, places in gazetteer().places.items() if any((p.level == "county") == of_counties for p in places)
+    ]
+
+
+def _is_embedded(sheet: TaggedSheet, span: Span) -> bool:
+    before, after = sheet.text[max(0, span.start - 20) : span.start], sheet.text[span.end : span.end + 3]
+    opens_sentence = not re.search(r"\w $", before) and re.match(r" [a-z]", after)
+    return bool(
+        opens_sentence
+        or re.match(r" [A-Z][a-z]", after)
+        or re.search(r"\b[A-Z][a-z]+ (?:of )?$", _PREPOSITION.sub("", before))
+    )
