@@ -71,6 +71,19 @@ def test_bad_truth_names_its_fault(tmp_path, content, cause):
         read_truth(tmp_path)
 
 
+def test_a_spreadsheets_dates_and_numbers_are_respelled_or_refused(tmp_path):
+    (table := tmp_path / "t.csv").write_text(
+        "eventDate;decimalLatitude\n17.4.1934;−12,5\n3.4.1950;\n", encoding="utf-8"
+    )
+    assert [sheet.record for sheet in read_truth(table)] == [
+        {"eventDate": "1934-04-17", "decimalLatitude": "-12.5"},
+        {"eventDate": "1950-04-03"},
+    ]
+    for term, unclear in (("eventDate", "3/4/1950"), ("eventDate", "12526"), ("minimumElevationInMeters", "1.200")):
+        with pytest.raises(BadInput, match=unclear):
+            read_truth(write_rows(tmp_path / "t.jsonl", [{term: unclear}]))
+
+
 def test_stored_readings_are_scored_and_reported(tmp_path):
     truth = [
         {"id": "a", "locality": "Near Alta", "decimalLatitude": "69.97", "month": "06", "text": "one two three four"},

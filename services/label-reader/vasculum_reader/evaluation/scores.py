@@ -12,13 +12,13 @@ from rapidfuzz.distance import Levenshtein
 from vasculum.darwin_core import TERMS, Value
 from vasculum.errors import BadInput
 from vasculum.reading import Reading
-from vasculum_reader.engines.fields import ENGINE_TERMS, METRES
+from vasculum_reader.engines.fields import ENGINE_TERMS
 from vasculum_reader.engines.support import same
+from vasculum_reader.evaluation.spelling import NUMBERS
 from vasculum_reader.evaluation.ted import ted_accuracy
 from vasculum_reader.evaluation.truth import Transcribed
 
-_NUMBERS = (METRES, "maximumElevationInMeters", "decimalLatitude", "decimalLongitude", "year", "month", "day")
-_LABEL_TERMS = (*ENGINE_TERMS, *_NUMBERS, "scientificName", "eventDate", "countryCode", "verbatimLocality")
+_LABEL_TERMS = (*ENGINE_TERMS, *NUMBERS, "scientificName", "eventDate", "countryCode", "verbatimLocality")
 
 
 @dataclass(frozen=True)
@@ -120,16 +120,16 @@ def headlines(scores: Scores) -> list[str]:
 def _written(term: str, value: Value, like: str | None = None) -> str:
     """A number has one spelling, and no more decimals than the truth."""
     text = " ".join(str(value).split())
-    if term not in _NUMBERS or not re.fullmatch(r"[-+]?\d+([.,]\d+)?", text):
+    if term not in NUMBERS or not re.fullmatch(r"[-+]?\d+(\.\d+)?", text):
         return text
-    decimals = len(re.sub(r"^[^.,]*[.,]?", "", like or text))
-    return f"{round(float(text.replace(',', '.')), decimals):.12g}"
+    decimals = len((like or text).partition(".")[2])
+    return f"{round(float(text), decimals):.12g}"
 
 
 def _term_score(pairs: Sequence[tuple[str, str, str]]) -> TermScore:
     in_truth, filled = sum(bool(truth) for _, _, truth in pairs), sum(bool(found) for _, found, _ in pairs)
     both = [(term, found, truth) for term, found, truth in pairs if found and truth]
-    right = sum(found == truth if term in _NUMBERS else same(found, truth) for term, found, truth in both)
+    right = sum(found == truth if term in NUMBERS else same(found, truth) for term, found, truth in both)
     return TermScore(
         in_truth=in_truth,
         filled=filled,

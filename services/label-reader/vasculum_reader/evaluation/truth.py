@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from vasculum.errors import BadInput, NotFound
 from vasculum.images import ImageSource
 from vasculum.tables import read_table
 from vasculum_reader.engines.fields import HER_T_KEYS
+from vasculum_reader.evaluation.spelling import respell
 
 _USUAL_FILES = ("truth.jsonl", "metadata.jsonl", "specimens.csv")
 _IMAGE_COLUMNS = ("file", "filename", "image", "imagefile", "source", "associatedmedia")
@@ -50,6 +52,7 @@ def read_truth(source: Path, images: Path | None = None) -> list[Transcribed]:
     sheets = [finder.attach(transcribed_row(row, f"row {number}")) for number, row in enumerate(rows, 1)]
     if not any(sheet.record for sheet in sheets):
         raise BadInput(f"{file.name} has no value under a Darwin Core term, such as scientificName or locality.")
+    respell([sheet.record for sheet in sheets])
     return sheets
 
 
@@ -94,8 +97,8 @@ _TERMS = {_plain(key): term for key, term in ({term: term for term in TERMS} | H
 def _text(cell: Any) -> str:
     if isinstance(cell, list):
         return " | ".join(filter(None, map(_text, cell)))
-    text = "" if cell is None else " ".join(str(cell).split())
-    return "" if text in ("NA", "NaN", "nan", "NULL") else text
+    text = "" if cell is None else " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    return "" if text in ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL") else text
 
 
 def _unnested(row: Any) -> dict[str, Any]:
