@@ -1,6 +1,6 @@
 """Mislabels, duplicates, the map and more on a large made-up collection, through the four running services.
 
-python -m benchmarks.curation_scale [--size 100000] [--dimension 384]
+python -m benchmarks.curation_scale [--size 100000] [--dimension 768]
 """
 
 import argparse
@@ -88,7 +88,7 @@ def fill(folder: Path, species: np.ndarray, rows: np.ndarray) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=100_000)
-    parser.add_argument("--dimension", type=int, default=384)
+    parser.add_argument("--dimension", type=int, default=768)
     arguments = parser.parse_args()
     flora = Flora(arguments.size // 50, arguments.dimension)
     species, rows = flora.sheets(arguments.size)

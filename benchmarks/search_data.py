@@ -46,7 +46,8 @@ class PeakMemory:
     """The most that some processes and their children held at once, mapped files included."""
 
     def __init__(self, *processes: psutil.Process) -> None:
-        self.gigabytes, self._processes, self._done = 0.0, processes, threading.Event()
+        self.gigabytes = self.without_files = 0.0
+        self._processes, self._done = processes, threading.Event()
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._watch, daemon=True).start()
@@ -59,5 +60,8 @@ class PeakMemory:
         while not self._done.is_set():
             with suppress(psutil.Error):
                 family = [each for process in self._processes for each in (process, *process.children())]
-                self.gigabytes = max(self.gigabytes, sum(each.memory_info().rss for each in family) / 1e9)
+                usage = [each.memory_info() for each in family]
+                resident, mapped = sum(each.rss for each in usage), sum(getattr(each, "shared", 0) for each in usage)
+                self.gigabytes = max(self.gigabytes, resident / 1e9)
+                self.without_files = max(self.without_files, (resident - mapped) / 1e9)
             self._done.wait(0.25)

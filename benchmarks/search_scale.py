@@ -1,6 +1,6 @@
 """The search service at a million vectors, over HTTP, beside an exact NumPy scan.
 
-python -m benchmarks.search_scale [--size 1000000] [--dimension 384]
+python -m benchmarks.search_scale [--size 1000000] [--dimension 768]
 """
 
 import argparse
@@ -81,7 +81,7 @@ def record(row: int, species: int) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=1_000_000)
-    parser.add_argument("--dimension", type=int, default=384)
+    parser.add_argument("--dimension", type=int, default=768)
     arguments = parser.parse_args()
     size = arguments.size
     flora = Flora(size // 50, arguments.dimension)
@@ -126,7 +126,8 @@ def main() -> None:
             recall = np.mean([len(hits & truth) / 10 for hits, truth in zip(found, truths, strict=True)])
             print(f"{name:24}{recall:10.3f}{1000 * median(seconds):11.2f}{median(scans) / median(seconds):13.1f}")
         print(f"\nresident: {process.memory_info().rss / 1e9:.2f} GB serving, ", end="")
-        print(f"{memory.gigabytes:.2f} GB at most with the process that builds the graph")
+        print(f"{memory.gigabytes:.2f} GB at most with the process that builds the graph ", end="")
+        print(f"({memory.without_files:.2f} GB without mapped files)")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import sqlite3
 import uuid
+from contextlib import closing
 
 import pytest
 from PIL import Image
@@ -151,6 +153,7 @@ def test_changing_the_encoder(stack, collection, herbarium):
         client.put_specimen(collection, f"s{seed}", sheet(seed, SMALL))
     with pytest.raises(NotFound, match="no encoder"):
         client.put_index(collection, "new", "nonesuch")
+    first_model = client.indexes(collection)[0].model
     building = client.put_index(collection, "new", "dinov2-small", default=True)
     before = client.similar(collection, "s0", index="default")
     client.put_specimen(collection, "s2", sheet(2, SMALL))
@@ -165,10 +168,24 @@ def test_changing_the_encoder(stack, collection, herbarium):
     assert len(client.similar(collection, "s0", collections=[collection, herbarium], limit=20)) == 14
     with pytest.raises(Conflict, match="default"):
         client.delete_index(collection, "new")
-    client.wait(client.job(client.put_index(collection, "new", "plant").job))
+    client.wait(client.job(client.put_index(collection, "new", first_model).job))
     client.delete_index(collection, "default")
-    assert [(each.name, each.model) for each in client.indexes(collection)] == [("new", "plant")]
+    assert [(each.name, each.model) for each in client.indexes(collection)] == [("new", first_model)]
     assert {hit.id: hit.score for hit in client.similar(collection, "s0")}["s1"] == pytest.approx(before[0].score)
+
+
+def test_reindex_mends_an_index_whose_encoder_has_changed(stack, collection):
+    stack.client.put_specimen(collection, "s0", sheet(0, SMALL))
+    with closing(sqlite3.connect(stack.data_dir / "catalogue.sqlite", timeout=60)) as catalogue, catalogue:
+        catalogue.execute("UPDATE indexes SET space = 'before the upgrade' WHERE collection = ?", (collection,))
+    with pytest.raises(Conflict, match="reindex"):
+        stack.client.search(sheet(0, SMALL), collections=[collection])
+    stack.client.wait(stack.client.reindex(collection))
+    stack.client.put_specimen(collection, "s1", sheet(1, SMALL))
+    for job in stack.client.jobs(collection):
+        stack.client.wait(job)
+    assert [(each.name, each.default) for each in stack.client.indexes(collection)] == [("default", True)]
+    assert ids(stack.client.search(sheet(0, SMALL), collections=[collection])) == ["s0", "s1"]
 
 
 def test_the_commands(stack, herbarium):

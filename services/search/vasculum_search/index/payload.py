@@ -29,7 +29,8 @@ def payload_of(point: Point) -> Payload:
         ("determined", "yes" if any(taxon) else ""),
         *taxon._asdict().items(),
         *(("country", facts.country_key(str(record[term]))) for term in ("countryCode", "country") if term in record),
-        *(("collector", word) for word in plain_words(record.get("recordedBy", ""))),
+        # Catalogues write "A. Berg 4711", and a protected specimen's number must not be found by trying.
+        *(("collector", word) for word in plain_words(record.get("recordedBy", "")) if word.isalpha()),
         *(("type", kind) for kind in facts.type_words(record)),
     ]
     tags = list(dict.fromkeys(f"{kind}:{value}" for kind, value in pairs if value))
