@@ -2,6 +2,7 @@
 
 python -m benchmarks.exchange_records [--records 500000] [--formats csv dwca]
 
+The rows come in the order of their catalogue numbers, with random occurrenceIDs and names.
 The target: the time for each record does not grow with the size, and the gateway stays under 1 GB.
 """
 
@@ -11,6 +12,7 @@ import random
 import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -30,7 +32,7 @@ def write_table(file: Path, count: int) -> None:
     with file.open("w", encoding="utf-8", newline="") as out:
         writer = csv.writer(out)
         writer.writerow(HEADER)
-        for number in chance.sample(range(10**7), count):
+        for number in range(count):
             family, person, state = (chance.choice(words[:300]).capitalize() for _ in range(3))
             day = f"{chance.randint(1900, 2020)}-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}"
             point = [round(chance.uniform(-80, 80), 5) for _ in range(2)]
@@ -42,7 +44,12 @@ def write_table(file: Path, count: int) -> None:
                 state,
                 " ".join(chance.sample(words, 8)),
             ]
-            identity = [f"HB{number:07}", f"urn:catalog:HB:{number}", chance.choice(names), f"{family}aceae"]
+            identity = [
+                f"HB{number:07}",
+                uuid.UUID(int=chance.getrandbits(128)),
+                chance.choice(names),
+                f"{family}aceae",
+            ]
             writer.writerow([*identity, *gathering, *point, chance.randrange(999), chance.randrange(400)])
 
 

@@ -162,3 +162,10 @@ def test_an_empty_collection_exports(client, collection):
     assert parquet.read_table(io.BytesIO(export(client, collection, "parquet"))).num_rows == 0
     assert "meta.xml" in unzipped(export(client, collection, "dwca"))
     assert rows_of(export(client, collection, "csv")) == [] and records(client, collection) == {}
+
+
+def test_a_number_that_two_records_have_is_no_key_for_the_portal(client, collection):
+    items = run(client, collection, table(*({"barcode": "7", "taxon": taxon} for taxon in ("Poa annua", "Poa alpina"))))
+    client.correct(collection, items[0].specimen, {"habitat": "Scree"})
+    files = {name: rows_of(content) for name, content in unzipped(export(client, collection, "symbiota")).items()}
+    assert (files["blanks.csv"], len(files["unmatched.csv"])) == ([], 2)

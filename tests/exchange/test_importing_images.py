@@ -129,3 +129,14 @@ def test_a_iiif_manifest(client, collection, web, version):
         assert records(client, collection)["W 1"]["recordedBy"] == "A. Berg"
     else:
         assert images(client, collection) == {"HB00001": ["default.jpg"], "HB00002": ["plain.png"]}
+
+
+def test_a_table_brings_the_images_beside_it_and_no_namesake_further_off(client, collection, tmp_path):
+    for name, seed in (("a.png", 17), ("holiday/b.png", 18), ("box/c.png", 19), ("unnamed.png", 20)):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(card(seed))
+    (tmp_path / "t.csv").write_bytes(table(*({"file": name} for name in ("a.png", "b.png", "box/c.png"))))
+    client.ingest(collection, tmp_path / "t.csv")
+    assert images(client, collection) == {"a": ["a.png"], "b": [], "c": ["c.png"]}
+    client.ingest(collection, tmp_path / "t.csv", images=tmp_path / "holiday")
+    assert images(client, collection)["b"] == ["b.png"]

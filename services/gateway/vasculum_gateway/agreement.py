@@ -11,7 +11,7 @@ from vasculum.text import plain_words
 
 _PLACEHOLDERS = {
     *("", "unknown", "undetermined", "unidentified", "indet", "not determined", "not recorded", "not given", "sp"),
-    *("no data", "n a", "none", "null", "illegible", "s n", "sn", "s d", "n d", "s loc", "s coll", "0000 00 00", "spp"),
+    *("no data", "n a", "none", "null", "illegible", "s n", "sn", "s d", "n d", "s loc", "s coll", "spp"),
     *("unknown collector", "collector unknown", "not shown", "not stated", "not specified", "unspecified", "no date"),
     *("no locality", "no locality given", "locality unknown", "data not captured", "not available", "sine loco"),
     *("desconocido", "no disponible", "no aplica", "sin datos", "indeterminado", "indeterminada", "desconhecido"),
@@ -27,7 +27,8 @@ _TOLERANCES = {
 
 
 def is_placeholder(value: Value | None) -> bool:
-    return isinstance(value, str) and len(value) <= _LONGEST_PLACEHOLDER and _is_listed(value)
+    is_short = isinstance(value, str) and len(value) <= _LONGEST_PLACEHOLDER
+    return (is_short and not str(value)[-1:].isdigit() and _is_listed(value)) or value == "0000-00-00"
 
 
 @lru_cache(8192)

@@ -67,12 +67,12 @@ def back_up(settings: GatewaySettings, folder: Path, advance: Advance = lambda: 
     local = _copy_local(settings.data_dir, folder)
     # The long copy comes first; what arrives meanwhile follows once the catalogue is fixed.
     blobs = _copy_blobs(store, folder, {}, advance)
-    for _ in range(_TRIES):
+    for tries_left in reversed(range(_TRIES)):
         with snapshot(catalogue) as (session, moment):
             present = set(store.keys())
             blobs = _copy_blobs(store, folder, blobs, advance)
             needed = set(_keys_needed(session))
-            if missing := needed - blobs.keys():  # deleted just now, or lost
+            if (missing := needed - blobs.keys()) and tries_left:  # deleted just now, or lost
                 continue
             file = folder / f"catalogue-{moment:%Y%m%dT%H%M%S%fZ}.zip"
             with _appearing(file) as partial, ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as packed:
@@ -81,10 +81,12 @@ def back_up(settings: GatewaySettings, folder: Path, advance: Advance = lambda: 
                 revision = session.scalar(_REVISION)
                 manifest = Manifest(revision=revision, made_at=moment, rows=rows, blobs=kept, local=local)
                 packed.writestr("manifest.json", manifest.model_dump_json())
-            return Summary(file, rows[SpecimenRow.__tablename__], len(kept))
+            break
+    if not missing:
+        return Summary(file, rows[SpecimenRow.__tablename__], len(kept))
     raise Conflict(
-        f"The image store lacks {len(missing)} files that the catalogue lists, such as {min(missing)}. "
-        "Is VASCULUM_IMAGE_STORE_URL set as the server has it? If they are lost, import or delete their specimens."
+        f"{file} is written, but without {len(missing):,} files that the image store lacks, such as {min(missing)}. "
+        "Is VASCULUM_IMAGE_STORE_URL set as the server has it?"
     )
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Literal, TypeAlias
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from vasculum.files import is_url, stem
@@ -35,16 +35,22 @@ def barcodes(reading: dict[str, object] | None) -> list[str]:
 def keys_of(row: SpecimenRow) -> set[str]:
     """A number that the machine read from print is no key: one wrong digit would name another sheet."""
     collection, keys = row.collection, set()
-    number = row.corrected.get("catalogNumber") or row.supplied.get("catalogNumber")
-    if number and not is_placeholder(number):
-        keys.add(key(collection, "catalog", number))
-    elif row.images:
+    for number in (row.supplied.get("catalogNumber"), row.corrected.get("catalogNumber")):
+        if number and not is_placeholder(number):
+            keys.add(key(collection, "catalog", number))
+    if row.images and not keys:
         keys.add(key(collection, "catalog", row.id))
     if row.images or "occurrenceID" in row.supplied:
         keys.add(key(collection, "occurrence", row.record["occurrenceID"]))
     keys.update(key(collection, "barcode", text) for text in barcodes(row.reading))
     keys.update(file_key(collection, link.filename) for link in row.images if link.filename)
     return keys
+
+
+def shared_numbers(session: Session, collection: str) -> set[str]:
+    """The keys of the catalogue numbers that more than one specimen has."""
+    of_numbers = SpecimenKeyRow.key.startswith(key(collection, "catalog", ""), autoescape=True)
+    return set(session.scalars(select(SpecimenKeyRow.key).where(of_numbers).group_by("key").having(func.count() > 1)))
 
 
 def holders(session: Session, keys: Collection[str]) -> dict[str, list[SpecimenRow]]:

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from obstore.exceptions import GenericError
@@ -64,7 +65,7 @@ class ImageStore:
     def original(self, image: ImageRow) -> Iterator[Path]:
         """A file on this machine, to read and not to change."""
         with self.locations.open(image.location) if image.location else self.file(original_key(image.sha256)) as file:
-            if image.location and file_digest(file) != image.sha256:
+            if image.location and _known_digest(file, file.stat().st_mtime_ns, file.stat().st_size) != image.sha256:
                 raise Conflict("The original has changed where it lies since it was imported. Import it again.")
             yield file
 
@@ -107,6 +108,11 @@ class ImageStore:
 def file_digest(file: Path) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+@lru_cache(1024)
+def _known_digest(file: Path, modified: int, size: int) -> str:
+    return file_digest(file)
 
 
 @contextmanager

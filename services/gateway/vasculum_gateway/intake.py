@@ -1,6 +1,5 @@
 """A sheet's way in: read, embed and store it, then index it."""
 
-from concurrent.futures import wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,7 +67,8 @@ def examine(
     missing = [index for index in gateway.indexer.indexes(collection) if index.space not in spaces]
     read = gateway.calls.submit(lambda: None if was_read else gateway.peers.read(upload.file, options))
     embedded = gateway.calls.submit(lambda: [gateway.indexer.embed(upload.file, index) for index in missing])
-    wait((read, embedded))
+    for call in (read, embedded):
+        call.exception()  # both end before the file may go
     examined = Examined(upload, image, read.result(), embedded.result())
     gateway.decoders.submit(gateway.images.keep, image, upload.file).result()
     return examined

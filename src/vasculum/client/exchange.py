@@ -74,11 +74,11 @@ class ExchangeCalls(Transport):
     def retry_import(self, job_id: str) -> Job:
         return self._call(Job, "POST", f"/v1/jobs/{job_id}/retry")
 
-    def awaited_images(self, collection: str) -> Iterator[AwaitedImage]:
+    def awaited_images(self, collection: str, *, arrived: bool = False) -> Iterator[AwaitedImage]:
         after: int | None = 0
         while after is not None:
             path = f"{collection_path(collection)}/awaited-images"
-            page = self._call(AwaitedImages, "GET", path, params={"after": after})
+            page = self._call(AwaitedImages, "GET", path, params={"after": after, "arrived": arrived})
             yield from page.images
             after = page.next
 

@@ -17,7 +17,7 @@ from vasculum.client.exchange import ExchangeCalls
 from vasculum.client.jobs import JobCalls
 from vasculum.client.specimens import SpecimenCalls
 from vasculum.errors import BadInput, NotFound, TooLarge
-from vasculum.files import IMAGE_SUFFIX, is_visible, stem
+from vasculum.files import IMAGE_SUFFIX, is_url, is_visible, path_parts, stem
 from vasculum.parallel import in_order
 from vasculum.tables import TABLE_SUFFIXES
 
@@ -41,47 +41,62 @@ class IngestCalls(ExchangeCalls, SpecimenCalls, JobCalls):
         A table comes first. The images that it names are then sent from `images`, or from beside it.
         """
         path, done = _existing(path), []
-        table = self._table_in(collection, path, options) if path.is_dir() else None if _is_image(path) else path
-        folder = path if path.is_dir() else Path(images) if images and Path(images).is_dir() else None
-        files = [] if options.get("skip_images") else _images_in(folder) if folder else [path] if not table else []
+        folder, files, table = self._contents(collection, path, options)
         if not table and not files:
             raise BadInput(f"There is no image in {path}, and no table that names any.")
+        on_server = str(images) if images and not Path(images).is_dir() else None
         self.put_collection(collection)
         if table:
-            on_server = {"images": str(images)} if images and not folder else {}
-            quiet = {"webhook_url": None} if files else {}
-            done.append(self.wait(self.start_import(collection, table, **options | on_server | quiet), on_progress))
-            if not folder and not images and not options.get("skip_images"):
-                folder, files = table.parent, self._awaited_beside(collection, table)
-        if files:
+            may_send = not on_server and not options.get("skip_images")
+            own = options | {"images": on_server} | ({"webhook_url": None} if may_send and (files or images) else {})
+            done.append(self.wait(self.start_import(collection, table, **own), on_progress))
+            if may_send and table == path:
+                folder = Path(images or folder)
+                files = self._named_by(collection, table, folder if images else None, options)
+        if files and not options.get("skip_images"):
             others = {name: value for name, value in options.items() if name not in _TABLE_OPTIONS}
-            done.append(self._upload(collection, folder or path.parent, files, others, on_progress, uploads))
+            done.append(self._upload(collection, folder, files, others, on_progress, uploads))
         return done
 
     def preview_ingest(self, collection: str, path: str | os.PathLike[str], **options: Any) -> list[ImportPreview]:
-        path = _existing(path)
-        if not path.is_dir() and not _is_image(path):
-            return [self.preview_import(collection, path, **options)]
-        folder, files = (path, _images_in(path)) if path.is_dir() else (path.parent, [path])
-        tables = [table] if path.is_dir() and (table := self._table_in(collection, path, options)) else []
-        previews = [self.preview_import(collection, table, **options) for table in tables]
-        return [*previews, self.preview_uploads(collection, _names(folder, files), **options)]
+        folder, files, table = self._contents(collection, _existing(path), options)
+        previews = [self.preview_import(collection, table, **options)] if table else []
+        if files or not table:
+            previews.append(self.preview_uploads(collection, _names(folder, files), **options))
+        return previews
 
-    def _table_in(self, collection: str, folder: Path, options: dict[str, Any]) -> Path | None:
-        """The one table at the top of the folder that names image files."""
-        tables = []
-        for file in sorted(folder.iterdir()):
-            if file.name.lower().endswith(TABLE_SUFFIXES) and is_visible(file.name) and file.is_file():
-                with suppress(BadInput) if file.suffix.lower() == ".txt" else nullcontext():
-                    columns = self.preview_import(collection, file, **options).columns
-                    tables += [file] if any(column.target == "image" for column in columns) else []
+    def _contents(self, collection: str, path: Path, options: dict[str, Any]) -> tuple[Path, list[Path], Path | None]:
+        """The folder, its images, and the one table at its top that names image files."""
+        if not path.is_dir():
+            return (path.parent, [path], None) if IMAGE_SUFFIX.search(path.name) else (path.parent, [], path)
+        tables = [
+            file
+            for file in sorted(path.iterdir())
+            if file.name.lower().endswith(TABLE_SUFFIXES) and is_visible(file.name) and file.is_file()
+            if self._names_images(collection, file, options)
+        ]
         if len(tables) > 1:
             raise BadInput(f"Several tables name images ({', '.join(t.name for t in tables)}). Ingest one of them.")
-        return tables[0] if tables else None
+        return path, sorted(_images_below(path)), next(iter(tables), None)
 
-    def _awaited_beside(self, collection: str, table: Path) -> list[Path]:
-        awaited = {stem(each.name).casefold() for each in self.awaited_images(collection) if "://" not in each.name}
-        return [file for file in _images_in(table.parent) if stem(file.name).casefold() in awaited] if awaited else []
+    def _names_images(self, collection: str, table: Path, options: dict[str, Any]) -> bool:
+        with suppress(BadInput) if table.suffix.lower() == ".txt" else nullcontext():
+            return any(column.target == "image" for column in self.preview_import(collection, table, **options).columns)
+        return False
+
+    def _named_by(self, collection: str, table: Path, folder: Path | None, options: dict[str, Any]) -> list[Path]:
+        """With no folder given, only the table's own is searched: a namesake further off may be anything."""
+        if folder and not self._names_images(collection, table, options):
+            return sorted(_images_below(folder))
+        names = [each.name for each in self.awaited_images(collection, arrived=True) if not is_url(each.name)]
+        if folder:
+            near = set(_images_below(folder))
+        else:
+            paths = (Path(*parts) for parts in map(path_parts, names) if ".." not in parts)
+            places = {Path(), Path("images"), *(path.parent for path in paths if not path.anchor)} if names else set()
+            near = {file for place in places for file in (table.parent / place).glob("*") if _is_image(file.name)}
+        stems = {stem(name).casefold() for name in names}
+        return sorted(file for file in near if stem(file.name).casefold() in stems)
 
     def _upload(
         self,
@@ -122,18 +137,14 @@ def _existing(path: str | os.PathLike[str]) -> Path:
     return Path(path)
 
 
-def _is_image(path: Path) -> bool:
-    return bool(IMAGE_SUFFIX.search(path.name))
+def _is_image(name: str) -> bool:
+    return bool(IMAGE_SUFFIX.search(name)) and is_visible(name)
 
 
-def _images_in(folder: Path) -> list[Path]:
-    return sorted(_walk(folder))
-
-
-def _walk(folder: Path) -> Iterator[Path]:
+def _images_below(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = filter(is_visible, folders)
-        yield from (Path(parent, name) for name in names if IMAGE_SUFFIX.search(name) and is_visible(name))
+        yield from (Path(parent, name) for name in filter(_is_image, names))
 
 
 def _names(folder: Path, files: Sequence[Path]) -> list[str]:

@@ -7,8 +7,8 @@ from typing import Any
 from vasculum.darwin_core import Record, Value
 from vasculum.facts import date_span
 from vasculum.reading import SURE
+from vasculum_gateway import identifiers
 from vasculum_gateway.agreement import agree, is_placeholder, parts_of_name
-from vasculum_gateway.catalogue.tables import SpecimenRow
 from vasculum_gateway.exports.packing import Spool, zipped
 from vasculum_gateway.exports.selection import Selection, Shown, confidence
 from vasculum_gateway.exports.tabular import csv_bytes, listed
@@ -29,6 +29,13 @@ _TERM_OF = {
     "associatedCollectors": "recordedBy",
     "eventDate2": "eventDate",
     "cultivationStatus": "degreeOfEstablishment",
+}
+_WHOLE_OF = {
+    **dict.fromkeys(_NAME, "sciname"),
+    **dict.fromkeys(("decimalLongitude", "geodeticDatum", "coordinateUncertaintyInMeters"), "decimalLatitude"),
+    "decimalLatitude": "decimalLongitude",
+    "eventDate2": "eventDate",
+    "associatedCollectors": "recordedBy",
 }
 _CONFLICT = ("field", "portalValue", "value", "source", "confidence")
 _DETERMINATION = (*_NAME[:2], *_NAME[3:], "isCurrent", "identificationRemarks")
@@ -88,18 +95,24 @@ def write_full(selection: Selection) -> Iterator[bytes]:
 
 def write_safe(selection: Selection) -> Iterator[bytes]:
     conflicts, determinations, new, unkeyed = Spool(), Spool(), Spool(), Spool()
+    collection = selection.scope.collection
+    shared = identifiers.shared_numbers(selection.session, collection)  # the portal would fill all that have the number
 
     def blanks() -> Iterator[dict[str, Any]]:
         for shown in selection:
-            key = _portal_key(shown.row) if not shown.withheld else _public_key(shown)
-            if not key.keys() & set(_KEYS):
-                (unkeyed if shown.row.supplied or "catalogNumber" not in shown.record else new).add(
-                    _whole(selection, shown) | key | {"specimenID": shown.row.id}
-                )
+            key = _portal_key(shown)
+            number = key.get("catalogNumber") or (None if shown.row.supplied else shown.record.get("catalogNumber"))
+            is_shared = number and identifiers.key(collection, "catalog", number) in shared
+            if is_shared or not key.keys() & set(_KEYS):
+                whole = _whole(selection, shown) | key | {"specimenID": shown.row.id}
+                (new if number and not is_shared else unkeyed).add(whole)
                 continue
-            filled, differing = _compared(shown, selection.scope.options.sure)
-            for each in differing:
-                conflicts.add(key | each)
+            filled: dict[str, Any] = {"recordSecurity": 1} if shown.row.protected else {}
+            if not shown.withheld and (shown.row.reading or shown.row.corrected):
+                portal, ours = portal_fields(merge({}, shown.row.supplied, {}).record), portal_fields(shown.record)
+                filled |= _blanks(portal, ours)
+                for each in _conflicts(shown, portal, ours, selection.scope.options.sure):
+                    conflicts.add(key | each)
             for each in _new_determinations(shown):
                 determinations.add(key | each)
             if filled:
@@ -112,7 +125,7 @@ def write_safe(selection: Selection) -> Iterator[bytes]:
         if not new.is_empty:
             yield "new.csv", csv_bytes([each for each in _WHOLE if each != "occurrenceID"], new, mark=False)
         if not unkeyed.is_empty:
-            yield "no-catalog-number.csv", csv_bytes(["specimenID", "portalID", *_WHOLE], unkeyed)
+            yield "unmatched.csv", csv_bytes(["specimenID", "portalID", *_WHOLE], unkeyed)
 
     return zipped(members())
 
@@ -127,55 +140,41 @@ def _machine_filled(shown: Shown, fields: Iterable[str]) -> str | None:
     return listed(each for each in fields if each in _WHOLE and _TERM_OF.get(each, each) in shown.machine_filled)
 
 
-def _portal_key(row: SpecimenRow) -> dict[str, Any]:
+def _portal_key(shown: Shown) -> dict[str, Any]:
     """As the portal gave them, never as read or corrected here: a misread number would match another record."""
+    row = shown.row
     key = {term: value for term in (*_KEYS, "occurrenceID") if not is_placeholder(value := row.supplied.get(term, ""))}
     if "catalogNumber" in key:  # other numbers need not be unique
         key.pop("otherCatalogNumbers", None)
+    if shown.withheld:
+        return {term: value for term, value in key.items() if term in shown.record}
     extras = {header.lower(): text for header, text in row.supplied_extras.items()}
     return key | {"portalID": extras.get("occid") or extras.get("id")}
 
 
-def _public_key(shown: Shown) -> dict[str, Any]:
-    return {term: value for term, value in _portal_key(shown.row).items() if term in shown.record}
+def _blanks(portal: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
+    """Never half of our name, date or point beside half of the portal's."""
+    apart = {whole for whole in _WHOLE_OF.values() if whole in portal and not _same(whole, portal, ours)}
+    lacking = (field for field in _FIELDS if field in ours and field not in portal)
+    return {field: ours[field] for field in lacking if _WHOLE_OF.get(field) not in apart}
 
 
-def _compared(shown: Shown, sure_only: bool) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """What the portal lacks, and where the label or a person says otherwise than the portal."""
-    row, reading = shown.row, (shown.row.reading or {}).get("record", {})
-    secured = {} if not row.protected else {"recordSecurity": 1}
-    if shown.withheld or not (reading or row.corrected):
-        return secured, []
-    ours, portal = portal_fields(shown.record), portal_fields(merge({}, row.supplied, {}).record)
-    label = portal_fields(merge(reading, {}, row.corrected).record)
-    corrected = portal_fields({term: value for term, value in row.corrected.items() if value is not None})
-    filled, differing = {}, []
-    for field in _FIELDS:
-        term = _TERM_OF.get(field, field)
-        # Half of the portal's name or date and half of ours would be one that nobody gave.
-        partner = {
-            "scientificNameAuthorship": "sciname",
-            "eventDate2": "eventDate",
-            "associatedCollectors": "recordedBy",
-        }
-        whole = "sciname" if field in _NAME else partner.get(field, field)
-        is_apart = whole in portal and not agree(_TERM_OF.get(whole, whole), portal[whole], ours.get(whole))
-        if field not in portal and field in ours and not is_apart:
-            filled[field] = ours[field]
-        elif field in portal:
-            by_person = not agree(term, portal[field], ours.get(field)) and (
-                field in corrected or term in row.corrected
-            )
-            value = (
-                ours.get(field) if by_person or not agree(term, portal[field], ours.get(field)) else label.get(field)
-            )
-            sure_enough = not sure_only or row.reviewed_at or confidence(row, term) >= SURE
-            if by_person or (value is not None and sure_enough and not agree(term, portal[field], value)):
-                source = (
-                    {"source": "corrected"} if by_person else {"source": "read", "confidence": confidence(row, term)}
-                )
-                differing.append({"field": field, "portalValue": portal[field], "value": value, **source})
-    return filled | secured, differing
+def _conflicts(shown: Shown, portal: dict[str, Any], ours: dict[str, Any], sure_only: bool) -> Iterator[dict[str, Any]]:
+    """Where a person or the label says otherwise than the portal."""
+    row = shown.row
+    read = (row.reading or {}).get("record", {})
+    label, uncorrected = portal_fields(read), merge(read, row.supplied, {}).record
+    for field in filter(portal.__contains__, _FIELDS):
+        term, found = _TERM_OF.get(field, field), {"field": field, "portalValue": portal[field]}
+        if term in row.corrected or uncorrected.get(term) != row.record.get(term):
+            if not _same(field, portal, ours):
+                yield found | {"value": ours.get(field), "source": "corrected"}
+        elif field in label and not _same(field, portal, label) and (confidence(row, term) >= SURE or not sure_only):
+            yield found | {"value": label[field], "source": "read", "confidence": confidence(row, term)}
+
+
+def _same(field: str, one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return agree(_TERM_OF.get(field, field), one.get(field), other.get(field))
 
 
 def _new_determinations(shown: Shown) -> Iterator[dict[str, Any]]:

@@ -1,7 +1,6 @@
 """The value in one cell: a number, an angle, a height or a date. ValueError says why there is none."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from vasculum.darwin_core import Value
@@ -17,6 +16,7 @@ _UNITS = {
 _HEIGHTS = (-500, 9000)
 _NUMBER = r"-?[0-9]+(?:[.,' ][0-9]+)*"
 _HEIGHT = re.compile(rf"(?:ca?\.? ?|~)?({_NUMBER}) ?([a-z]*|')\.?(?: ?(?:-|–|to) ?({_NUMBER}) ?([a-z]*|')\.?)?")
+_DECIMAL = re.compile(r"-?[0-9]{1,3}\.[0-9]+")
 _PART = r"([0-9]+(?:[.,][0-9]+)?)"
 _ANGLE = re.compile(
     rf"([NSEW]?) ?([-+]?) ?{_PART}(?:[°º⁰d: ]+{_PART}(?:['′’m: ]+{_PART})?)?[°º⁰'′’\"″” ]*([NSEW]?)\.?", re.IGNORECASE
@@ -30,6 +30,7 @@ def metres_per(unit: str) -> float | None:
     return _FOOT if unit == "'" else _UNITS.get("".join(plain_words(unit)))
 
 
+@lru_cache(256)
 def unit_in(header: str) -> float | None:
     words = plain_words(re.sub("(?<=[a-z])(?=[A-Z])", " ", header))
     return next(filter(None, map(_UNITS.get, words)), None)
@@ -51,15 +52,17 @@ def quantity(text: str) -> float:
     return number(text)
 
 
-def heights(text: str, unit: Callable[[], float]) -> tuple[float, float | None]:
-    """Metres, and the upper end of a range. `unit` is asked where the cell names none."""
+@lru_cache(2**14)
+def heights(text: str, unit: float | None) -> tuple[float, float | None]:
+    """Metres, and the upper end of a range. `unit`, in metres, holds where the cell names none."""
     match = _HEIGHT.fullmatch(" ".join(text.lower().replace("−", "-").split()))
     if not match:
         raise ValueError("is not an elevation")
     named = {metres_per(each) for each in (match[2], match[4]) if each}
     if None in named or len(named) > 1:
         raise ValueError("has no single unit of metres or feet")
-    factor = next(iter(named), None) or unit()
+    if not (factor := next(iter(named), None) or unit):
+        raise ValueError("has no unit")
     low, high = (round(quantity(each) * factor, 2) if each else None for each in (match[1], match[3]))
     if low is None or not _HEIGHTS[0] <= low <= (low if high is None else high) <= _HEIGHTS[1]:
         raise ValueError("is not a possible elevation")
@@ -68,6 +71,8 @@ def heights(text: str, unit: Callable[[], float]) -> tuple[float, float | None]:
 
 def degrees(text: str, hemispheres: str) -> float:
     """Decimal, or with minutes and seconds. `hemispheres` is "NS" or "EW"."""
+    if _DECIMAL.fullmatch(text):
+        return float(text)
     match = _ANGLE.fullmatch(" ".join(text.replace("−", "-").split()))
     if not match:
         return number(text)

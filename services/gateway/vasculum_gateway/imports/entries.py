@@ -1,7 +1,7 @@
 """Turns the cells of one row into a Darwin Core record. A cell that cannot be read is kept aside and reported."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -194,15 +194,9 @@ class _Reader:
                     if high is not None:
                         self._set(_HIGH, high)
 
-    def _unit(self, header: str) -> Callable[[], float]:
-        def unit() -> float:
-            by_column = "elevationUnit" in self.layout.headers
-            found = cells.unit_in(header) or (cells.metres_per(self.raw.get("elevationUnit", "")) if by_column else 1)
-            if not found:
-                raise ValueError("has no unit")
-            return found
-
-        return unit
+    def _unit(self, header: str) -> float | None:
+        by_column = "elevationUnit" in self.layout.headers
+        return cells.unit_in(header) or (cells.metres_per(self.raw.get("elevationUnit", "")) if by_column else 1)
 
     def _machine_mark(self) -> None:
         """An export's notes on a record are no part of it."""

@@ -90,6 +90,8 @@ class Survey:
         if not self._shared.isdisjoint(marks):
             found = row["identifiers"].items()
             row["identifiers"] = dict(each for each, mark in zip(found, marks, strict=True) if mark not in self._shared)
+            if "occurrenceID" in dict(found) and "occurrenceID" not in row["identifiers"]:
+                row["warnings"] = [*row.get("warnings", ()), "A different row has the same occurrenceID."]
             if marks[0] in self._shared:
                 row["shared"] = next(iter(found))[1]
         if more := self._more_images.get(row["number"]):

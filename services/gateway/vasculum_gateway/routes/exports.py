@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Annotated
 from urllib.parse import quote
 
@@ -6,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from vasculum.api.exports import ExportFormat, ExportOptions
+from vasculum.errors import Unavailable
 from vasculum_gateway import collections
 from vasculum_gateway.access import Reader, TheGateway
 from vasculum_gateway.catalogue.exchange import ExportMarkRow
@@ -63,5 +65,5 @@ def _content(gateway: Gateway, scope: Scope, base_url: str) -> Iterator[bytes]:
         writer = _WRITERS.get(scope.options.format)
         yield from writer(selection) if writer else Archive(selection, gateway.images).write()
     if scope.options.since in (None, "last"):  # reached only if the caller took all of it
-        with gateway.catalogue.writing() as session:
+        with suppress(Unavailable), gateway.catalogue.writing() as session:
             session.merge(ExportMarkRow(collection=scope.collection, series=scope.series, at=moment))

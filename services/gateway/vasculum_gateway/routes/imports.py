@@ -44,7 +44,7 @@ Limit = Annotated[int, Query(ge=1, le=10_000)]
 
 
 class OptionsForm(ImportOptions):
-    mapping: Json[dict[str, str | None]] = Field("{}", validate_default=True)  # type: ignore[assignment]
+    mapping: Json[dict[str, str | None]] = Field("{}", validate_default=True)
     dry_run: bool = Field(False, description="Store nothing, and reply with what would be done")
 
 
@@ -175,16 +175,20 @@ def retry_import(gateway: TheGateway, _: Writer, job: VisibleJob) -> Job:
 
 @router.get("/v1/collections/{collection}/awaited-images")
 def list_awaited_images(
-    gateway: TheGateway, _: Writer, collection: str, after: After = 0, limit: Limit = 1000
+    gateway: TheGateway,
+    _: Writer,
+    collection: str,
+    arrived: Annotated[bool, Query(description="Those that have arrived too")] = False,
+    after: After = 0,
+    limit: Limit = 1000,
 ) -> AwaitedImages:
     """The images that records name and that have not arrived."""
     named = NamedImageRow
     query = select(named.pk, SpecimenRow.id, named.name).join(SpecimenRow).where(SpecimenRow.collection == collection)
+    query = query.where(named.pk > after, *(() if arrived else (named.sha256.is_(None),)))
     with gateway.catalogue.reading() as session:
         collections.get(session, collection)
-        rows = session.execute(
-            query.where(named.sha256.is_(None), named.pk > after).order_by(named.pk).limit(limit)
-        ).all()
+        rows = session.execute(query.order_by(named.pk).limit(limit)).all()
     images = [AwaitedImage(specimen=specimen, name=name) for _, specimen, name in rows]
     return AwaitedImages(images=images, next=rows[-1].pk if len(rows) == limit else None)
 
