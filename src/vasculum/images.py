@@ -154,7 +154,9 @@ def _jpeg_brightness(opened: Image.Image, longest: int | None) -> Pixels:
     shrink = max(1.0, max(opened.size) / (longest or math.inf))
     size = (max(1, round(opened.width / shrink)), max(1, round(opened.height / shrink)))
     opened.draft("L", size)
-    return np.asarray(ImageOps.exif_transpose(opened.resize(size, Image.Resampling.BOX)))
+    fitted = opened if opened.size == size else opened.resize(size, Image.Resampling.BOX)
+    ImageOps.exif_transpose(fitted, in_place=True)
+    return np.asarray(fitted)
 
 
 def _array(image: Any) -> Pixels:

@@ -41,16 +41,16 @@ def rows_of(region):
     return tuple(" ".join(line.text for line in row) for row in region.rows)
 
 
-def write(image, place, text, size=28, ink=30, font="sans"):
+def write(image, place, text, size=28, ink=30):
     pixels = np.array(image)
-    cv2.putText(pixels, text, place, (ink,) * 3, cv2.FontFace(font), size, 400)
+    cv2.putText(pixels, text, place, (ink,) * 3, cv2.FontFace("sans"), size, 400)
     image.paste(Image.fromarray(pixels))
 
 
-def label(lines, tone=250, width=620, font="sans"):
+def label(lines, tone=250, width=620):
     paper = Image.new("RGB", (width, 46 * len(lines) + 34), (tone,) * 3)
     for row, line in enumerate(lines):
-        write(paper, (30, 50 + 46 * row), line, font=font)
+        write(paper, (30, 50 + 46 * row), line)
     return paper
 
 

@@ -116,21 +116,26 @@ def test_barcodes_small_or_askew(form, text, scale, turn):
     "foreign",
     [
         ("ГЕРБАРИЙ БОТАНИЧЕСКОГО САДА", "Мурманская область, берег озера"),
-        ("Χλωρίδα της Ελλάδας", "Πετρώδεις πλαγιές του βουνού"),
-        ("국립수목원 식물표본관", "강원도 평창군 진부면 계곡"),
+        ("העשבייה הלאומית בירושלים", "מדרון סלעי ליד הכפר"),
     ],
-    ids=["Cyrillic", "Greek", "Korean"],
+    ids=["Cyrillic", "Hebrew"],
 )
 def test_an_unreadable_script_gives_a_warning_and_no_nonsense(foreign):
-    page = scan(label([foreign[0], "Salix lanata L.", foreign[1]], font="uni"))
+    page = scan(label([foreign[0], "Salix lanata L.", foreign[1]]))
     assert texts(page) == [("[…]", "Salix lanata L.", "[…]")]
     assert "script" in page.warnings[0]
 
 
-def test_chinese_is_read():
-    lines = ("中国科学院植物研究所", "Salix lanata L.", "四川省峨眉山")
-    page = scan(label(lines, font="uni"))
-    assert (texts(page), page.warnings) == ([lines], [])
+def test_numbers_and_latin_survive_in_an_unreadable_line():
+    page = scan(label(["Salix lanata - ива мохнатая", "Собрано 12 июля 1965"]))
+    assert [row.replace(" -", "") for row in texts(page)[0]] == ["Salix lanata […]", "[…] 12 […] 1965"]
+
+
+def test_real_japanese_is_read_and_real_korean_is_flagged(shared):
+    japanese = reader().read(shared / "data/labels/lichen-labels/images/a896fdf595.jpg")
+    korean = reader().read(sorted((shared / "data/images/viola/images").iterdir())[1])
+    assert sum(character >= "⺀" for character in japanese.text) >= 8 and "[…]" not in japanese.text
+    assert "[…]" in korean.text and any("script" in warning for warning in korean.warnings)
 
 
 def test_a_line_tells_where_and_how_sure_each_character_is():

@@ -95,7 +95,7 @@ def aid_bearing(canvas: Canvas, strips: Sequence[Strip], text: str, aids: Sequen
 
 def _counts(text: str, words: int) -> bool:
     """Whether the text is little but a count, as along a ruler, or a unit alone."""
-    numbers = [int(number) for number in re.findall(r"\b\d{1,3}\b", text)]
+    numbers = [int(number) for number in re.findall(r"(?<!\S)\d{1,3}(?!\S)", text)]
     steps = sum(abs(b - a) in (1, 10) for a, b in pairwise(numbers))
     if _UNITS.search(text):
         steps += 3 * (not words and not re.search(r"\d{3}", text)) + 4 * len(re.findall("12345|45678|78910", text))

@@ -86,6 +86,8 @@ def _decode_bars(canvas: Canvas, bars: Strip) -> Code | None:
     cut = canvas.cut(area, width, height).astype(np.float32)
     lean = _lean(cut)
     cut = cv2.warpAffine(cut, np.array([[1, lean, -lean * height / 2], [0, 1, 0]]), (width, height), borderMode=1)
+    if _count_bars(cut.mean(axis=0)) < 12:  # a stem or a blade of grass
+        return None
     votes: Counter[tuple[str, str]] = Counter()
     for profile in (cut.mean(axis=0), cut[: height // 2].mean(axis=0), cut[height // 2 :].mean(axis=0)):
         for radius, amount in ((1, 0), (1, 2), (1, 5), (2, 2)):
@@ -109,6 +111,12 @@ def _full_height(canvas: Canvas, bars: Strip) -> Strip:
     other = np.flatnonzero((cut * pattern).sum(axis=1) < 0.4 * (pattern * pattern).sum())
     top, bottom = other[other < 26].max(initial=-1) + 1, other[other >= 34].min(initial=60)
     return replace(bars, height=(bottom - top) * bars.height / 20).moved(0, (top + bottom - 60) * bars.height / 40)
+
+
+def _count_bars(profile: Tensor) -> int:
+    relief = profile - cv2.blur(profile[None], (len(profile) // 40, 1))[0]
+    marked = relief[np.abs(relief) > 0.08 * np.ptp(profile)]
+    return int(np.count_nonzero(np.diff(marked > 0))) // 2
 
 
 def _lean(cut: Tensor) -> float:

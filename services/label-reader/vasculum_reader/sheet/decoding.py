@@ -18,6 +18,7 @@ _WEIGHT = 0.6  # of the letter model against the recogniser
 _LETTER_BONUS = 2.8  # about what a letter costs by chance, so that leaving one out gains nothing
 _MIXING = 2.0  # the cost of a digit that touches a letter
 _WIDE_GAP = 2.6  # times the usual distance between characters
+_LEADER = re.compile(r"\b[^\W\d_]{1,3}\.|(?P<dots>[._·…](?: ?[._·…])+|[_…]|(?<![^ .])\.(?!\d))")  # "No." keeps its stop
 
 _Frame: TypeAlias = dict[str, dict[str, float]]  # folded character -> its forms -> probability
 _Path: TypeAlias = tuple[float, tuple[str, ...]]  # score, and the folded character of each frame
@@ -31,7 +32,7 @@ class Glyph(NamedTuple):
 
 def decode(probabilities: Tensor, characters: Sequence[str], letters: LetterModel) -> list[Glyph]:
     frames: list[_Frame] = [{} for _ in probabilities]
-    for at, index in np.argwhere(probabilities >= min(_POSSIBLE / 2, probabilities.max(axis=1).min())).tolist():
+    for at, index in np.argwhere(probabilities >= min(_POSSIBLE, probabilities.max(axis=1).min())).tolist():
         frames[at].setdefault(folded(characters[index]), {})[characters[index]] = float(probabilities[at, index])
     seen = []
     for choice, held in groupby(enumerate(_best_path(frames, letters)), key=lambda step: step[1]):
@@ -49,6 +50,9 @@ def _best_path(frames: Sequence[_Frame], letters: LetterModel) -> tuple[str, ...
     """A beam search. Its state is the word so far (or " " between words, "0" in a number) and the last choice."""
     beam: dict[tuple[str, str], _Path] = {(" ", ""): (0, ())}
     for frame in frames:
+        if len(frame) == 1 and all(last in frame for _, last in beam):  # most frames: nothing new, nothing to weigh
+            beam = {state: (score, (*path, state[1])) for state, (score, path) in beam.items()}
+            continue
         chances = {choice: sum(forms.values()) for choice, forms in frame.items()}
         choices = sorted(chances, key=chances.__getitem__, reverse=True)[:8]
         grown: dict[tuple[str, str], _Path] = {}
@@ -86,14 +90,17 @@ def _in_one_case(word: Sequence[dict[str, float]]) -> list[str]:
         ]
         return math.prod(p for p, _ in chosen) * (0.03 if capitals is None else 1), [c for _, c in chosen]
 
+    if all(len(forms) == 1 for forms in word):
+        return [min(forms) for forms in word]
     return max(map(spelled, (None, 0, 1, len(word))), key=lambda option: option[0])[1]
 
 
 def _spaced(glyphs: list[Glyph]) -> list[Glyph]:
     """One space for each wide gap and each stretch of a form's dotted line, and none at the ends."""
     text = "".join(glyph.character for glyph in glyphs)
-    for leader in re.finditer(r"[._·…](?: ?[._·…])+|[_…]|(?<!\S)\.(?!\d)", text):
-        glyphs[leader.start() : leader.end()] = [Glyph(" ", g.frame, 1) for g in glyphs[leader.start() : leader.end()]]
+    for leader in _LEADER.finditer(text):
+        for index in range(*leader.span("dots")):
+            glyphs[index] = Glyph(" ", glyphs[index].frame, 1)
     inked = [glyph.frame for glyph in glyphs if glyph.character != " "]
     wide = _WIDE_GAP * max(float(np.median(np.diff(inked))), 2) if len(inked) > 3 else math.inf
     kept: list[Glyph] = []

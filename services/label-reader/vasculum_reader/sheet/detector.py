@@ -14,7 +14,7 @@ _GLANCE_PIXELS = 300_000  # enough for a single label
 _SURVEY_PIXELS = 700_000  # enough to notice every label on a sheet
 _CLOSE_PIXELS = 2_600_000  # of the whole sheet, were all of it looked at closely
 _LEGIBLE = 17  # strips this many pixels high are found whole and apart
-_GAIN, _MOST = 110, 4
+_INK_DEPTH, _MOST_GAIN = 110, 4  # faint writing is darkened towards this many grey levels below its paper
 _SHAPE_STEP = 64  # each new input shape costs the runtime several passes' time
 
 
@@ -46,7 +46,7 @@ class Detector:
         ]
 
     def _look(
-        self, canvas: Canvas, area: Strip, scale: float, threshold: float = 0.3, least_score: float = 0.5
+        self, canvas: Canvas, area: Strip, scale: float, threshold: float = 0.2, least_score: float = 0.3
     ) -> list[Strip]:
         view = _darkened(canvas.view(area, scale))
         padding = [(0, -side % _SHAPE_STEP) for side in view.shape]
@@ -59,7 +59,9 @@ def _darkened(view: Pixels) -> Pixels:
     """Strengthens pencil and faded stamps, which the network would pass over."""
     paper = cv2.morphologyEx(view, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
     ink = cv2.subtract(paper, view)
-    gain = np.clip(_GAIN / (cv2.blur(cv2.dilate(ink, np.ones((15, 15), np.uint8)), (9, 9)) + np.float32(1)), 1, _MOST)
+    gain = np.clip(
+        _INK_DEPTH / (cv2.blur(cv2.dilate(ink, np.ones((15, 15), np.uint8)), (9, 9)) + np.float32(1)), 1, _MOST_GAIN
+    )
     return np.asarray(cv2.subtract(paper, cv2.multiply(ink, gain, dtype=cv2.CV_8U)), np.uint8)
 
 

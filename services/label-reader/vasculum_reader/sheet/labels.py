@@ -1,11 +1,14 @@
 """Reads groups of strips: which way up each group is, and which of its strips are text at all."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from vasculum_reader.sheet import layout
 from vasculum_reader.sheet.geometry import Canvas, Strip
 from vasculum_reader.sheet.recogniser import Recogniser, Run
+from vasculum_reader.sheet.scripts import OMISSION, shows_unreadable, without_unreadable
+from vasculum_reader.sheet.words import fitted_words
 
 Rows: TypeAlias = list[list[Run]]
 
@@ -16,23 +19,38 @@ _TRIAL_STRIPS = 3
 
 def read_labels(recogniser: Recogniser, canvas: Canvas, groups: Sequence[Sequence[Strip]]) -> list[Rows]:
     """The fullest label comes first, and tells which way up the others most likely are."""
-    labels: list[Rows] = []
+    labels: list[list[Run]] = []
     for group in sorted(groups, key=lambda group: -sum(strip.length / strip.height for strip in group)):
-        if rows := read_label(recogniser, canvas, group, labels[0][0][0].strip.rotation if labels else 0):
-            labels.append(rows)
-    return labels
+        labels.append(read_group(recogniser, canvas, group, labels[0][0].strip.rotation if labels else 0))
+    unreadable = shows_unreadable([run.foreign for runs in labels for run in runs])
+    return [rows for runs in labels if (rows := arranged(runs, unreadable))]
 
 
-def read_label(recogniser: Recogniser, canvas: Canvas, strips: Sequence[Strip], likely: int) -> Rows:
-    """The label is turned as a whole: one line of handwriting or of digits would mislead."""
+def read_group(recogniser: Recogniser, canvas: Canvas, strips: Sequence[Strip], likely: int) -> list[Run]:
+    """The group is turned as a whole, since one line of handwriting or digits would mislead."""
     if not strips:
         return []
     strips = sorted(strips, key=lambda strip: -strip.length / strip.height)
     runs = _upright(recogniser, canvas, strips[:_TRIAL_STRIPS], likely)
     runs += [recogniser.read(canvas, strip.facing(runs[0].strip.rotation)) for strip in strips[len(runs) :]]
-    runs = [run for run in runs if run.text and (run.certainty > _NOISE or run.unread >= 4)]
-    if sum(run.legibility for run in runs) < 1.2 and not any(run.unread >= 8 for run in runs):
-        return []  # a leaf or a stain
+    return [each for run in runs for each in _word_by_word(recogniser, canvas, run) or [run]]
+
+
+def _word_by_word(recogniser: Recogniser, canvas: Canvas, run: Run) -> list[Run]:
+    """A doubtful run read again with each word enlarged, if that is clearly better."""
+    if run.certainty > 0.95 or run.strip.length < 2.2 * run.strip.height or shows_unreadable([run.foreign]):
+        return []
+    words = [recogniser.read(canvas, strip) for strip in fitted_words(canvas, run.strip)]
+    return words if sum(word.legibility for word in words) > 1.15 * run.legibility else []
+
+
+def arranged(runs: Sequence[Run], unreadable: bool = False) -> Rows:
+    """In reading order, without the leaves and stains that were taken for text."""
+    if unreadable:
+        runs = [replace(run, glyphs=without_unreadable(run.glyphs, run.foreign)) for run in runs]
+    runs = [run for run in runs if run.certainty > _NOISE or OMISSION in run.text]
+    if sum(run.legibility + (OMISSION in run.text) * (run.foreign > 0.99).sum() / 8 for run in runs) < 1.2:
+        return []
     return [[runs[index] for index in row] for row in layout.rows([run.strip for run in runs])]
 
 

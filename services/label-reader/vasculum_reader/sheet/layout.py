@@ -56,13 +56,17 @@ def _belong(a: _Block, b: _Block, edges: PaperEdges, unit: float, one_label: boo
         return True
     along, across = (-common.height, -common.width) if a.sideways or b.sideways else (-common.width, -common.height)
     near = along < _NEAR_ALONG * unit and across < (_NEAR_ACROSS if along < 0 else 0.5) * unit
-    if not (near or one_label or (min(along, across) < 0 and _on_one_paper(a.bounds, b.bounds, edges, unit))):
+    if not (a.sideways or b.sideways) and min(len(a.strips), len(b.strips)) >= 3:  # one margin above and below a blank
+        near |= abs(a.bounds.left - b.bounds.left) < 0.3 * unit and along < 0 and across < 5 * unit
+    if not (near or one_label or _on_one_paper(a.bounds, b.bounds, edges, unit)):
         return False
     return not _parted(a.strips, b.strips, edges)
 
 
 def _on_one_paper(a: Rect, b: Rect, edges: PaperEdges, unit: float) -> bool:
     both, common = Rect.union([a, b]), a.common(b)
+    if (enclosed := edges.enclose(a, b)) or max(common.width, common.height) < 0:
+        return enclosed
     if common.height < 0:
         return edges.flank(Rect(both.left, common.bottom, both.right, common.top), True, 9 * unit)
     return edges.flank(Rect(common.right, both.top, common.left, both.bottom), False, 4 * unit)

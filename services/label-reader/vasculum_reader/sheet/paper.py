@@ -30,8 +30,10 @@ class PaperEdges:
         text = np.zeros_like(view)
         for strip in strips:
             cv2.fillConvexPoly(text, self._pixels(strip.corners), 1)
-        inkless = cv2.morphologyEx(view, cv2.MORPH_CLOSE, _kernel(11, 11))
-        paper = cv2.morphologyEx(inkless, cv2.MORPH_OPEN, _kernel(7, 7))  # sharpening leaves a halo around ink
+        inkless = cv2.morphologyEx(view, cv2.MORPH_CLOSE, _kernel(13, 13))
+        paper = cv2.morphologyEx(
+            inkless, cv2.MORPH_OPEN, _kernel(7, 7) if self._scale < 0.7 else _kernel(15, 15)
+        )  # sharpening leaves a halo around ink
         cues = [(cv2.LUT(paper, _LOG), 2, 5 * _STEP if close_up else _STEP, text)]
         if not close_up and self._scale < 0.7:  # in a smaller image, ink cannot be told from a shadow
             tone = cv2.LUT(view, _LOG)
@@ -39,6 +41,10 @@ class PaperEdges:
             cues.append((tone, 1, _SHADOW, ink | text))
         self._level, self._upright = (np.bitwise_or.reduce([_straight(*cue, up) for cue in cues]) for up in (0, 1))
         self._any = cv2.dilate(self._level | self._upright, _kernel(2, 2))
+        _, self._pieces, stats, _ = cv2.connectedComponentsWithStats(1 - cv2.dilate(self._any, _kernel(9, 9)))
+        small = np.flatnonzero(stats[:, 2] * stats[:, 3] < 0.25 * canvas.bounds.area * self._scale**2)
+        rim = np.concatenate([self._pieces[[0, -1]].ravel(), self._pieces[:, [0, -1]].ravel()])
+        self._closed = set(np.setdiff1d(small, [0, *rim]))
 
     def part(self, starts: Points, ends: Points) -> bool:
         """Whether an edge crosses most of the straight paths from `starts` to `ends`."""
@@ -46,6 +52,12 @@ class PaperEdges:
         steps = np.linspace(0, 1, np.abs(last - first).max() + 2)[:, None, None]
         x, y = np.rint(first + steps * (last - first)).astype(int).clip(0, np.array(self._any.shape[::-1]) - 1).T
         return bool(self._any[y, x].any(axis=1).mean() > 0.5)
+
+    def enclose(self, a: Rect, b: Rect) -> bool:
+        """Whether both lie within one closed outline that is too small to be the sheet's."""
+        x, y = self._pixels(np.array([a.centre, b.centre])).clip(0, np.array(self._any.shape[::-1]) - 1).T
+        one, other = self._pieces[y, x]
+        return bool(one == other and one in self._closed)
 
     def flank(self, gap: Rect, upright: bool, reach: float) -> bool:
         """Whether edges run the length of `gap` on both sides, as those of a label with a blank in its middle do."""

@@ -9,36 +9,52 @@ import numpy as np
 
 from vasculum.images import Pixels
 from vasculum.runners import Runner, Tensor
-from vasculum_reader.sheet.decoding import decode
+from vasculum_reader.page import Line
+from vasculum_reader.sheet.decoding import Glyph, decode
 from vasculum_reader.sheet.geometry import Canvas, Strip
 from vasculum_reader.sheet.letters import LetterModel
-from vasculum_reader.sheet.scripts import Script, ScriptProbe, product, softmax, without_unreadable
+from vasculum_reader.sheet.scripts import Script, ScriptProbe, is_han, product, softmax
 from vasculum_reader.sheet.spelling import Likelihoods, SymbolSums
 
-FRAME = 8  # pixels of width for each step of the network's output
+_FRAME = 8  # pixels of width for each step of the network's output
 _HEIGHT = 48
 _WIDTHS = (64, 128, 192, 256, 320, 384, 448, 512, 576, 640, 768, 896, 1024, 1152, 1280, 1536, 2048, 3072)
 _TRIM = 0.1  # of a strip's height, at the top and the bottom: mostly margin and the neighbouring lines
 _FADE = 1.45
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     """A strip and what it says."""
 
     strip: Strip
-    text: str
-    certainties: list[float]
-    offsets: list[float]
-    likelihoods: Likelihoods
-    legibility: float
-    """Roughly how many letters and digits were read beyond doubt."""
-    unread: int
-    """Frames in a script that cannot be read."""
+    glyphs: list[Glyph]
+    symbols: Tensor
+    """Each frame's probabilities, for `Likelihoods`."""
+    foreign: Tensor
+    """How likely each frame is to lie in a script that could not be read."""
+
+    @property
+    def text(self) -> str:
+        return "".join(glyph.character for glyph in self.glyphs)
 
     @property
     def certainty(self) -> float:
-        return sum(self.certainties) / max(len(self.certainties), 1)
+        return sum(glyph.certainty for glyph in self.glyphs) / max(len(self.glyphs), 1)
+
+    @property
+    def legibility(self) -> float:
+        """Roughly how many letters and digits were read beyond doubt."""
+        return sum(glyph.certainty**4 for glyph in self.glyphs if glyph.character.isalnum())
+
+    def line(self, canvas: Canvas) -> Line:
+        return Line(
+            self.text,
+            canvas.box(self.strip.bounds),
+            certainties=[glyph.certainty for glyph in self.glyphs],
+            offsets=[min((glyph.frame + 0.5) * _FRAME / _width(self.strip), 1) for glyph in self.glyphs],
+            likelihoods=Likelihoods(self.symbols, [glyph.frame for glyph in self.glyphs]),
+        )
 
 
 class Recogniser:
@@ -56,20 +72,12 @@ class Recogniser:
         latin, scripts = softmax(scores), self._scripts.chances(features)
         if (scripts[:, Script.HAN] > 0.5).sum() >= 5:
             weights, bias = self._han_layer
-            seen = decode(softmax(product(features, weights) + bias), self._with_han, self._letters)
-        else:
-            seen = decode(latin, self._latin, self._letters)
-        glyphs, unread = without_unreadable(seen, scripts)
-        frames = [glyph.frame for glyph in glyphs]
-        return Run(
-            strip,
-            text="".join(glyph.character for glyph in glyphs),
-            certainties=[glyph.certainty for glyph in glyphs],
-            offsets=[min((frame + 0.5) * FRAME / _width(strip), 1) for frame in frames],
-            likelihoods=Likelihoods(self._symbols(latin), frames),
-            legibility=sum(glyph.certainty**4 for glyph in seen if glyph.character.isalnum()),
-            unread=unread,
-        )
+            glyphs = decode(softmax(product(features, weights) + bias), self._with_han, self._letters)
+            han = [glyph.certainty for glyph in glyphs if is_han(glyph)]
+            if len(han) >= 2 and np.mean(han) > 0.8:
+                return Run(strip, glyphs, self._symbols(latin), scripts[:, Script.UNREADABLE])
+        glyphs = decode(latin, self._latin, self._letters)
+        return Run(strip, glyphs, self._symbols(latin), 1 - scripts[:, Script.LATIN])
 
 
 def frames_of(runner: Runner, canvas: Canvas, strip: Strip) -> list[Tensor]:
@@ -77,11 +85,11 @@ def frames_of(runner: Runner, canvas: Canvas, strip: Strip) -> list[Tensor]:
     width = _width(strip)
     pixels = np.full((1, 1, _HEIGHT, next(w for w in _WIDTHS if w >= width)), 128, np.uint8)
     pixels[0, 0, :, :width] = _clean(canvas.cut(strip.grown(0, -_TRIM * strip.height), width, _HEIGHT))
-    return [output[0, : math.ceil(width / FRAME) + 1] for output in runner.run(pixels)]
+    return [output[0, : math.ceil(width / _FRAME) + 1] for output in runner.run(pixels)]
 
 
 def _width(strip: Strip) -> int:
-    return min(max(round(_HEIGHT * strip.length / strip.height), FRAME), _WIDTHS[-1])
+    return min(max(round(_HEIGHT * strip.length / strip.height), _FRAME), _WIDTHS[-1])
 
 
 def _clean(cut: Pixels) -> Pixels:

@@ -6,19 +6,18 @@ from pathlib import Path
 from vasculum.images import SourceImage
 from vasculum.reading import Barcode, LabelKind
 from vasculum.runners import Runner
-from vasculum_reader.page import Line, Page, Region
+from vasculum_reader.page import Page, Region
 from vasculum_reader.sheet import layout
 from vasculum_reader.sheet.aids import Aid, aid_bearing, find_aids, merged
 from vasculum_reader.sheet.barcodes import find_codes
 from vasculum_reader.sheet.detector import Detector
 from vasculum_reader.sheet.geometry import Canvas, Rect, Strip
-from vasculum_reader.sheet.labels import Rows, read_label, read_labels, text_of
+from vasculum_reader.sheet.labels import Rows, arranged, read_group, read_labels, text_of
 from vasculum_reader.sheet.recogniser import Recogniser
 from vasculum_reader.sheet.scripts import OMISSION
 
 _LONGEST = 8400  # a larger scan is halved, which leaves a whole sheet at least 240 dpi
 _MOST_STRIPS = 600  # a crowded sheet has 150
-_UNREAD_FRAMES = 20  # about two words
 _UNREADABLE = f"Some text is in a script that cannot be read, such as Cyrillic, Greek or Korean. {OMISSION} marks it."
 _CROWDED = f"The image has more than {_MOST_STRIPS} runs of text. The shortest were not read."
 
@@ -35,19 +34,16 @@ class Scanner:
         strips = [strip for strip in self._detector.find(canvas) if sum(map(strip.share_in, taken)) < 0.4]
         groups = layout.group(canvas, sorted(strips, key=lambda strip: -strip.length)[:_MOST_STRIPS])
         labels = read_labels(self._recogniser, canvas, groups)
-        regions = list(_labels_and_aids(canvas, labels, taken))
         up = labels[0][0][0].strip.rotation if labels else 0
+        regions = list(_labels_and_aids(canvas, labels, taken))
         for code, caption in zip(codes, captions, strict=True):
-            regions.append(
-                _region(canvas, read_label(self._recogniser, canvas, caption, up), "barcode", code.strip.bounds)
-            )
-        unread = sum(run.unread for rows in labels for row in rows for run in row)
+            rows = arranged(read_group(self._recogniser, canvas, caption, up))
+            regions.append(_region(canvas, rows, "barcode", code.strip.bounds))
+        unreadable = any(OMISSION in line.text for r in regions if not r.kind for row in r.rows for line in row)
         return Page(
-            sorted(
-                regions, key=lambda region: Strip.of(Rect(*region.box or canvas.bounds)).facing(up).seen_along(up).top
-            ),
+            sorted(regions, key=lambda region: _distance_down(region, up)),
             [Barcode(text=code.text, format=code.format, box=canvas.box(code.strip.bounds)) for code in codes],
-            [_UNREADABLE] * (unread >= _UNREAD_FRAMES) + [_CROWDED] * (len(strips) > _MOST_STRIPS),
+            [_UNREADABLE] * unreadable + [_CROWDED] * (len(strips) > _MOST_STRIPS),
         )
 
 
@@ -73,8 +69,11 @@ def _labels_and_aids(canvas: Canvas, labels: Sequence[Rows], barcodes: Sequence[
 
 
 def _region(canvas: Canvas, rows: Rows, kind: LabelKind | None = None, *more: Rect) -> Region:
-    lines = [
-        [Line(r.text, canvas.box(r.strip.bounds), r.certainties, r.offsets, r.likelihoods) for r in row] for row in rows
-    ]
+    lines = [[run.line(canvas) for run in row] for row in rows]
     box = canvas.box(Rect.union([*more, *(run.strip.bounds for row in rows for run in row)]))
     return Region(lines, box, rows[0][0].strip.rotation if rows else 0, kind)
+
+
+def _distance_down(region: Region, rotation: int) -> float:
+    left, top, right, bottom = region.box or (0, 0, 0, 0)
+    return {0: top, 90: -right, 180: -bottom, 270: left}[rotation]

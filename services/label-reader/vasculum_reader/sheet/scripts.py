@@ -53,25 +53,36 @@ class ScriptProbe:
         return softmax(product(hidden, w["output"]) + w["output_bias"])
 
 
-def without_unreadable(glyphs: Sequence[Glyph], chances: Tensor) -> tuple[list[Glyph], int]:
-    """Puts one `OMISSION` for each stretch of words in a script that cannot be read, and counts their frames."""
-    foreign = 1 - chances[:, Script.LATIN]
+def is_han(glyph: Glyph) -> bool:
+    return glyph.character >= "⺀"
+
+
+def shows_unreadable(lines: Sequence[Tensor]) -> bool:
+    """Judged over a whole sheet, because a blurred scrap of Latin handwriting can look like anything."""
+    foreign = np.concatenate([[0], *lines])
+    sure = np.count_nonzero(foreign > 0.999)
+    return bool(sure >= 12 and sure >= 0.25 * np.count_nonzero(foreign > 0.9))
+
+
+def without_unreadable(glyphs: Sequence[Glyph], foreign: Tensor) -> list[Glyph]:
+    """Puts one `OMISSION` for each stretch in an unreadable script, whether it gave wrong letters or none."""
     words = [list(word) for space, word in groupby(glyphs, lambda glyph: glyph.character == " ") if not space]
-    if not words:
-        return [], int((foreign > 0.9).sum())
-    kept: list[Glyph] = []
-    unread, omitting = 0, False
+    unread = cv2.blur(foreign[None], (7, 1))[0] > 0.8
+    kept = []
     for word in words:
         first, last = word[0].frame, word[-1].frame
-        lettered = any(glyph.character.isalpha() for glyph in word) or min(g.certainty for g in word) < 0.9
-        han = [glyph.certainty for glyph in word if glyph.character >= "⺀"]
         # A short word says little, so the rest of the line has its say too.
         doubt = (foreign[first : last + 1].sum() + 5 * foreign.mean()) / (last + 1 - first + 5)
-        read_as_han = han and np.mean(han) > 0.8 and chances[first : last + 1, Script.HAN].mean() > 0.5
-        omit = lettered and not read_as_han and bool(doubt > 0.5 or han)
-        if kept and not (omit and omitting):
-            kept.append(Glyph(" ", first - 1, next(g.certainty for g in reversed(glyphs) if g.frame < first)))
-        if not (omit and omitting):
-            kept += [Glyph(character, first, 0) for character in OMISSION] if omit else word
-        unread, omitting = unread + omit * int((foreign[first : last + 1] > 0.9).sum()), omit
-    return kept, unread
+        number = all(not glyph.character.isalpha() and glyph.certainty > 0.9 for glyph in word)
+        if doubt < 0.5 or (number and len(word) > 1):
+            kept.append(word)
+            unread[max(0, first - 3) : last + 4] = False
+        else:
+            unread[first] = True
+    pieces = sorted([*kept, *([Glyph("", int(at), 0)] for at in np.flatnonzero(unread))], key=lambda w: w[0].frame)
+    spelled: list[Glyph] = []
+    for legible, stretch in groupby(pieces, key=lambda word: bool(word[0].character)):
+        each = list(stretch)
+        for word in each if legible else [[Glyph(mark, each[0][0].frame, 0) for mark in OMISSION]]:
+            spelled += [Glyph(" ", max(word[0].frame - 1, spelled[-1].frame if spelled else 0), 1), *word]
+    return spelled[1:]
