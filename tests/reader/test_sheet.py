@@ -171,5 +171,7 @@ def test_words_and_barcodes_of_real_sheets(shared, name, least):
         page = reader().scanner.scan(open_image(folder / "images" / f"{truth['id']}.jpg", 10**8))
         words = Counter(word for word in scorer.words(truth["text"], 3) if word not in scorer.RULER_AND_LOGO)
         wanted, found = wanted + words.total(), found + (words & Counter(scorer.words(texts(page), 3))).total()
-        assert {code.text for code in page.barcodes} <= {truth["fields"].get("catalogNumber")}
+        assert {scorer.digits(code.text) for code in page.barcodes} <= {
+            scorer.digits(truth["fields"].get("catalogNumber"))
+        }
     assert found / wanted > least

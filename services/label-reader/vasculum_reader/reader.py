@@ -17,7 +17,7 @@ class Reader:
         files = network_files(settings.model_dir)
         self._max_pixels = settings.max_pixels
         self.runners = [runner_for(file, settings) for file in (files.detector, files.recogniser)]
-        self.scanner = Scanner(self.runners[0], self.runners[1], files.classifier)
+        self.scanner = Scanner(self.runners[0], self.runners[1], files.classifier, settings.workers)
         self.interpreter = Interpreter(settings)
         self.opinions = SecondOpinions(settings, self.interpreter)
 

@@ -30,7 +30,7 @@ class Aid:
     def card(self) -> Rect:
         """As far as the card that bears it may reach."""
         short, long = sorted((self.bounds.width, self.bounds.height))
-        across, along = short + 0.1 * long, long
+        across, along = min(short, 0.3 * long) + 0.1 * long, long - short
         return self.bounds.grown(*((along, across) if self.bounds.width == long else (across, along)))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 
 import cv2
 import numpy as np
@@ -19,8 +20,8 @@ _SHAPE_STEP = 64  # each new input shape costs the runtime several passes' time
 
 
 class Detector:
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, runner: Runner, pool: Executor) -> None:
+        self._runner, self._pool = runner, pool
 
     def find(self, canvas: Canvas) -> list[Strip]:
         whole = canvas.bounds
@@ -32,7 +33,8 @@ class Detector:
         hints = self._look(canvas, Strip.of(whole), _scale_for(whole, _SURVEY_PIXELS), threshold=0.15, least_score=0.2)
         scale = min(_scale_for(whole, _CLOSE_PIXELS), 1.6 * _LEGIBLE / _small_text(hints))
         areas = _areas(hints, margin=24 / scale, within=whole)
-        return [strip for area in areas for strip in self._look(canvas, Strip.of(area), scale)]
+        found = self._pool.map(lambda area: self._look(canvas, Strip.of(area), scale), areas)
+        return [strip for strips in found for strip in strips]
 
     def captions(self, canvas: Canvas, bars: Strip) -> list[Strip]:
         """The print just above and below a barcode, which is often the smallest on the sheet."""

@@ -32,7 +32,7 @@ def read_group(recogniser: Recogniser, canvas: Canvas, strips: Sequence[Strip], 
         return []
     strips = sorted(strips, key=lambda strip: -strip.length / strip.height)
     runs = _upright(recogniser, canvas, strips[:_TRIAL_STRIPS], likely)
-    runs += [recogniser.read(canvas, strip.facing(runs[0].strip.rotation)) for strip in strips[len(runs) :]]
+    runs += recogniser.read_all(canvas, [strip.facing(runs[0].strip.rotation) for strip in strips[len(runs) :]])
     return [each for run in runs for each in _word_by_word(recogniser, canvas, run) or [run]]
 
 
@@ -40,7 +40,7 @@ def _word_by_word(recogniser: Recogniser, canvas: Canvas, run: Run) -> list[Run]
     """A doubtful run read again with each word enlarged, if that is clearly better."""
     if run.certainty > 0.95 or run.strip.length < 2.2 * run.strip.height or shows_unreadable([run.foreign]):
         return []
-    words = [recogniser.read(canvas, strip) for strip in fitted_words(canvas, run.strip)]
+    words = recogniser.read_all(canvas, fitted_words(canvas, run.strip))
     return words if sum(word.legibility for word in words) > 1.15 * run.legibility else []
 
 

@@ -11,7 +11,7 @@ from vasculum_reader.sheet.paper import PaperEdges
 # Gaps, in heights of the sheet's usual strip.
 _ROUNDS = (0, 0.6, 1.2, 2, 3, 5, 8, 14)
 _NEAR_ALONG, _NEAR_ACROSS = 2.0, 3.0  # wider gaps are bridged only within one piece of paper
-_LABEL_HEIGHTS = 45  # an image no larger than this shows one label, not a sheet
+_LABEL_HEIGHTS, _LABEL_COVER = 45, 0.08  # an image this small and this full of text shows one label, not a sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,8 @@ def group(canvas: Canvas, strips: Sequence[Strip]) -> list[list[Strip]]:
     if not strips:
         return []
     unit = float(np.median([strip.height for strip in strips]))
-    one_label = max(canvas.bounds) < _LABEL_HEIGHTS * unit
+    cover = sum(strip.length * strip.height for strip in strips) / canvas.bounds.area
+    one_label = max(canvas.bounds) < _LABEL_HEIGHTS * unit and cover > _LABEL_COVER
     edges = PaperEdges(canvas, strips, one_label)
     blocks = [_Block([s], s.bounds, s.rotation == 90 if s.length > 2.2 * s.height else None) for s in strips]
     for reach in _ROUNDS:

@@ -27,15 +27,18 @@ class PaperEdges:
         area = Rect.union(strip.bounds for strip in strips).grown(9 * height, 9 * height).common(canvas.bounds)
         self._origin = np.array(area[:2])
         view = canvas.view(Strip.of(area), self._scale)
+        fine = self._scale < 0.7  # in a smaller image, compression and sharpening leave marks as strong as a shadow
         text = np.zeros_like(view)
         for strip in strips:
-            cv2.fillConvexPoly(text, self._pixels(strip.corners), 1)
+            cv2.fillConvexPoly(
+                text, self._pixels(strip.grown(0, -0.1 * strip.height * (fine and not close_up)).corners), 1
+            )
         inkless = cv2.morphologyEx(view, cv2.MORPH_CLOSE, _kernel(13, 13))
         paper = cv2.morphologyEx(
-            inkless, cv2.MORPH_OPEN, _kernel(7, 7) if self._scale < 0.7 else _kernel(15, 15)
+            inkless, cv2.MORPH_OPEN, _kernel(7, 7) if fine else _kernel(15, 15)
         )  # sharpening leaves a halo around ink
-        cues = [(cv2.LUT(paper, _LOG), 2, 5 * _STEP if close_up else _STEP, text)]
-        if not close_up and self._scale < 0.7:  # in a smaller image, ink cannot be told from a shadow
+        cues = [(cv2.LUT(paper, _LOG), 2, _STEP * (5 if close_up else 1 if fine else 2.5), text)]
+        if fine and not close_up:
             tone = cv2.LUT(view, _LOG)
             ink = cv2.dilate((cv2.LUT(inkless, _LOG) - tone > _INK).view(np.uint8), _kernel(7, 7))
             cues.append((tone, 1, _SHADOW, ink | text))

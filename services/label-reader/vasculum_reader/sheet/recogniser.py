@@ -1,6 +1,8 @@
 """Reads one strip of text, keeping each character's probability and place."""
 
 import math
+from collections.abc import Iterable
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,14 +60,18 @@ class Run:
 
 
 class Recogniser:
-    def __init__(self, runner: Runner, classifier: Path) -> None:
-        self._runner, self._letters, self._scripts = runner, LetterModel(), ScriptProbe()
+    def __init__(self, runner: Runner, classifier: Path, pool: Executor) -> None:
+        self._runner, self._pool = runner, pool
+        self._letters, self._scripts = LetterModel(), ScriptProbe()
         with np.load(classifier) as stored:
             characters, latin = stored["characters"], stored["latin"]
             with_han = np.union1d(latin, np.flatnonzero((characters >= "⺀") & (characters < "\ua000")))
             self._han_layer = np.ascontiguousarray(stored["weights"][:, with_han]), stored["bias"][with_han]
         self._latin, self._with_han = characters[latin].tolist(), characters[with_han].tolist()
         self._symbols = SymbolSums(self._latin)
+
+    def read_all(self, canvas: Canvas, strips: Iterable[Strip]) -> list[Run]:
+        return list(self._pool.map(lambda strip: self.read(canvas, strip), strips))
 
     def read(self, canvas: Canvas, strip: Strip) -> Run:
         scores, features = frames_of(self._runner, canvas, strip)

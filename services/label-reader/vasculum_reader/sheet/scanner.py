@@ -1,7 +1,10 @@
 """From an image to a page, in the order of the work."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import cv2
 
 from vasculum.images import SourceImage
 from vasculum.reading import Barcode, LabelKind
@@ -23,15 +26,20 @@ _CROWDED = f"The image has more than {_MOST_STRIPS} runs of text. The shortest w
 
 
 class Scanner:
-    def __init__(self, detector: Runner, recogniser: Runner, classifier: Path) -> None:
-        self._detector, self._recogniser = Detector(detector), Recogniser(recogniser, classifier)
+    def __init__(self, detector: Runner, recogniser: Runner, classifier: Path, workers: int = 1) -> None:
+        """The parts of one sheet are shared among `workers` threads, so that a lone sheet uses every core too."""
+        cv2.setNumThreads(1)  # its own threads would only compete with these
+        self._pool = ThreadPoolExecutor(workers)
+        self._detector = Detector(detector, self._pool)
+        self._recogniser = Recogniser(recogniser, classifier, self._pool)
 
     def scan(self, image: SourceImage) -> Page:
         canvas = Canvas(image.grey(_working_size(image)))
-        codes = find_codes(canvas)
+        decoding = self._pool.submit(find_codes, canvas)
+        strips, codes = self._detector.find(canvas), decoding.result()
         captions = [self._detector.captions(canvas, code.strip) for code in codes]
         taken = [code.strip for code in codes] + [strip for each in captions for strip in each]
-        strips = [strip for strip in self._detector.find(canvas) if sum(map(strip.share_in, taken)) < 0.4]
+        strips = [strip for strip in strips if sum(map(strip.share_in, taken)) < 0.4]
         groups = layout.group(canvas, sorted(strips, key=lambda strip: -strip.length)[:_MOST_STRIPS])
         labels = read_labels(self._recogniser, canvas, groups)
         up = labels[0][0][0].strip.rotation if labels else 0
@@ -59,7 +67,8 @@ def _labels_and_aids(canvas: Canvas, labels: Sequence[Rows], barcodes: Sequence[
     lettering: dict[Aid, Rows] = {aid: [] for aid in patched}
     for rows in labels:
         if aid := aid_bearing(canvas, [run.strip for row in rows for run in row], text_of(rows), patched):
-            lettering.setdefault(aid, []).extend(rows)
+            if aid in patched or sum(run.legibility for row in rows for run in row) > 3:  # or else a dark leaf
+                lettering.setdefault(aid, []).extend(rows)
         else:
             yield _region(canvas, rows)
     wholes = merged(list(lettering))

@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -73,7 +74,10 @@ def train_scripts(fonts: Path, latin_sheets: list[Path], lines: int = 5000) -> N
 
     settings, chance = Settings(), random.Random(0)
     files = network_files(settings.model_dir)
-    recogniser, detector = OpenVinoRunner(files.recogniser, 1), Detector(OpenVinoRunner(files.detector, 1))
+    recogniser, detector = (
+        OpenVinoRunner(files.recogniser, 1),
+        Detector(OpenVinoRunner(files.detector, 1), ThreadPoolExecutor(1)),
+    )
     faces = tuple(sorted(fonts.rglob("*.[ot]t[fc]")))
     examples = [_drawn_line(recogniser, faces, chance) for _ in range(lines)]
     for sheet in latin_sheets:
