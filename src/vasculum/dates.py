@@ -47,7 +47,7 @@ for _language in _MONTHS_BY_LANGUAGE.strip().splitlines():
     for _number, _name in enumerate(_language.split(), 1):
         for _length in range(min(3, len(_name)), len(_name) + 1):
             MONTHS.setdefault(_name[:_length], _number)
-del MONTHS["jui"], MONTHS["cer"], MONTHS["cerv"]  # June or July
+del MONTHS["jui"], MONTHS["cer"], MONTHS["cerv"], MONTHS["jane"]  # June, or another month
 ROMAN_MONTHS = {name: n for n, name in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}  # noqa: SIM905
 
 _FILLERS = re.compile(

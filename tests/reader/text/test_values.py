@@ -28,6 +28,9 @@ from vasculum_reader.values.status import is_cultivated, type_status
         ("Lat: 45.1234 Long: -122.5 (WGS 84)", (45.1234, -122.5)),
         ("12 30 15 S 130 45 30 E", (-12.5042, 130.7583)),
         ("63° 15' N, 106° W", (63.25, -106)),
+        ("N.48°48' W.88°40'", (48.8, -88.6667)),
+        ("54° 56.118'N 1590 16.987'W", (54.9353, -159.2831)),
+        ("63 38'N,14934'W", (63.6333, -149.5667)),
         ("30048'N, 90°45'W", (30.8, -90.75)),
         ("22°30'33'' S, 42°16'59'' W", (-22.5092, -42.2831)),
         ("UTM 19L 494679E, 8614350N (WGS84)", (-12.5344, -69.049)),
@@ -138,7 +141,9 @@ def test_type_words():
         "isotype",
         "isotype",
     ]
-    assert not any(type_status(text, True) for text in ("near the type locality", "photo of holotype", "not a type"))
+    assert not any(
+        type_status(text, True) for text in ("near the type locality", "photo of holotype", "not a type", "TYP. LOHSE")
+    )
 
 
 @pytest.mark.parametrize(

@@ -120,6 +120,18 @@ def test_doubtful_ink_lowers_confidence(unlisted):
     assert faint.confidence.get("recordedBy", 0) < SURE <= clear.confidence["recordedBy"]
 
 
+def test_a_faint_author_is_mended_by_the_checklist_or_left_out(listed, unlisted):
+    name = Line("Carex flacca Sehrb", None, [0.999] * 13 + [0.5] * 5)
+    page = Page([Region([[name], *region(COLLECTORS).rows[2:]])])
+    names = [each.interpret(page, ReadingOptions()).record["scientificName"] for each in (listed, unlisted)]
+    assert names == ["Carex flacca Schreb.", "Carex flacca"]
+
+
+def test_a_point_of_the_compass_is_no_state(read):
+    record = read("PLANTS OF CUBA\nCarex flacca Schreb.\nHILLS, NORTHERN SECTION, VINALES\nColl. A. Berg 1204").record
+    assert (record["countryCode"], record.get("stateProvince")) == ("CU", None)
+
+
 def test_a_ruler_reaches_no_field(unlisted):
     ruler = Region([[Line("Made in Germany 12 May 2001")]], kind="ruler")
     reading = unlisted.interpret(Page([ruler, Region([], kind="chart")]), ReadingOptions())

@@ -13,8 +13,8 @@ from vasculum_reader.values.words import words
 _OLD_FAMILIES = "compositae cruciferae gramineae guttiferae labiatae leguminosae palmae umbelliferae"
 
 
-def with_listed_spelling(name: Name, checklist: Checklist) -> Name:
-    """Mends the epithet below the species, and an author that is one letter from a listed one."""
+def with_listed_spelling(name: Name, checklist: Checklist, faint_author: bool) -> Name:
+    """Mends the lowest epithet, and an author that is one letter from a listed one, or faint and like one."""
     if name.infra and name.infra != name.epithet and name.infra not in checklist.epithets:
         listed = sorted({entry.infra for entry in checklist.species(name.genus, name.epithet)})
         near = process.extractOne(name.infra, listed, scorer=OSA.distance, score_cutoff=len(name.infra) // 4)
@@ -26,6 +26,8 @@ def with_listed_spelling(name: Name, checklist: Checklist) -> Name:
         for letters, author in authors.items()
         if len(letters) == len(read) > 4 and OSA.distance(letters, read) == 1
     ]
+    if faint_author:
+        alike = [author for letters, author in authors.items() if fuzz.ratio(letters, read) >= 60]
     return replace(name, author=alike[0]) if len(alike) == 1 and read not in authors else name
 
 

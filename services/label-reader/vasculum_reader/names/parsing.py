@@ -1,6 +1,7 @@
 """Splits a botanical name into its parts."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from vasculum.darwin_core import Record
@@ -73,6 +74,7 @@ def parse_name(text: str) -> Name | None:
     """A name in its usual case: the genus with a capital, epithets without."""
     if plain := _PLAIN.fullmatch(text):
         return Name(plain[1], plain[2])
+    text = unicodedata.normalize("NFC", text)
     cultivar = _CULTIVAR.search(text)
     text = text[: cultivar.start()] if cultivar else text
     words = list(_WORD.finditer(text))

@@ -163,6 +163,7 @@ def _parse(
 
 
 def _mend(text: str) -> str:
+    text = re.sub(r"(?<=[A-Za-z] )/(?=\d,)|(?<=\b19\d)/", "1", text)
     text = re.sub(r"(?<![^\W\d])[OoIil|SZg\d]{2,4}(?![^\W\d])", _as_number, text)
     text = re.sub(r"(?<![\d.])(\d\d?[/.]\d\d?)(1[89]\d\d|20[012]\d)\b", r"\1 \2", text)
     text = re.sub(r"^[^\W\d]{2,}\W{0,2}(?=\d\d?\W{1,2}\w+\W{1,2}\d{4})", "", text)  # a prompt that ran into the date

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from vasculum.reading import Box
@@ -46,9 +47,17 @@ class Document:
         ]
 
     def likelihoods(self, start: int, end: int, candidates: Sequence[str]) -> Sequence[float] | None:
-        """Known only for a stretch within one run."""
-        (run, first, last), *others = self._pieces(start, end)
-        return run.line.likelihoods(first, last, candidates) if run.line.likelihoods and not others else None
+        """The recogniser's log probability of each spelling, where there is an image."""
+        pieces = list(self._pieces(start, end))
+        shares = [_divided(candidate, [last - first for _, first, last in pieces]) for candidate in candidates]
+        totals = [0.0] * len(candidates)
+        for n, (run, first, last) in enumerate(pieces):
+            if not run.line.likelihoods:
+                return None
+            spellings = list(dict.fromkeys(parts[n] for parts in shares))
+            fits = dict(zip(spellings, run.line.likelihoods(first, last, spellings), strict=True))
+            totals = [total + fits[parts[n]] for total, parts in zip(totals, shares, strict=True)]
+        return totals if pieces else None
 
     def boxes(self, start: int, end: int) -> list[Box]:
         return [
@@ -62,6 +71,14 @@ class Document:
             first, last = max(0, start - run.start), min(len(run.line.text), end - run.start)
             if first < last:
                 yield run, first, last
+
+
+def _divided(spelling: str, lengths: Sequence[int]) -> list[str]:
+    """A part for each run: word by word where that fits, or else in proportion to what was read."""
+    if len(words := spelling.split()) == len(lengths):
+        return words
+    cuts = [round(len(spelling) * upto / sum(lengths)) for upto in accumulate(lengths)]
+    return [spelling[first:last] for first, last in pairwise([0, *cuts])]
 
 
 def _part_of(line: Line, box: Box, first: int, last: int, rotation: int) -> Box:

@@ -15,6 +15,7 @@ from vasculum_reader.values.people import split_people
 from vasculum_reader.values.words import key, one_line, words
 
 _NO_NUMBER = re.compile(r"(?i)s\W{0,2}n\W{0,2}[oº]?")
+_NEW_TEAM = re.compile(r"(?i)!|\b(?:by|leg|legit|coll?)\W{0,3}$")
 _TEAM_GAP = 50
 _DOUBTS = {
     "century": "The century of the date '{}' is not stated, so its year is left out.",
@@ -24,7 +25,7 @@ _DOUBTS = {
 
 
 def collectors(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
-    teams = [(spans, people) for paper in papers for spans in _teams(paper) if (people := _members(spans))]
+    teams = [(spans, people) for paper in papers for spans in _teams(sheet, paper) if (people := _members(spans))]
     weighted = [(_team_weight(sheet, team[0]), team) for team in teams]
     chosen = choose(weighted, lambda one, other: bool({*words(one[1][0])[-1:]} & {*words(" ".join(other[1]))}))
     if not chosen:
@@ -43,12 +44,13 @@ def _team_weight(sheet: TaggedSheet, spans: Sequence[Span]) -> float:
     return max(map(weight, spans)) * (1 + 0.3 * is_prompted(sheet, spans[0])) * spans[0].paper.clarity ** 2
 
 
-def _teams(paper: Paper) -> Iterator[list[Span]]:
+def _teams(sheet: TaggedSheet, paper: Paper) -> Iterator[list[Span]]:
     """A number, a date or a prompt often stands between the first collector and the rest."""
     team: list[Span] = []
     for span in paper.spans:
         if span.tag == Tag.COLLECTOR and (span.score > 0.55 or not team):
-            if team and (span.start - team[-1].end > _TEAM_GAP or team[-1].score <= 0.55):
+            between = sheet.text[team[-1].end : span.start] if team else ""
+            if team and (len(between) > _TEAM_GAP or team[-1].score <= 0.55 or _NEW_TEAM.search(between)):
                 yield team
                 team = []
             team.append(span)
@@ -84,12 +86,12 @@ def _single_numbers(sheet: TaggedSheet, span: Span) -> Iterator[Span]:
 
 
 def _best_digits(sheet: TaggedSheet, span: Span) -> str:
-    """A letter among digits is taken for a digit where the ink allows it."""
-    text = span.text
-    for letter in re.finditer(r"(?<=\d)[^\W\d](?=[\d-])|^[lIO](?=\d)", text):
+    """A letter or a stroke among digits is taken for a digit where the ink allows it."""
+    text = re.sub(r"(?<=\d)//(?=\d)", "11", span.text)
+    for letter in re.finditer(r"(?<=[\d/])(?:[^\W\d]|/)(?=[\d/-])|^[lIO](?=\d)", text):
         spellings = [text[: letter.start()] + each + text[letter.end() :] for each in letter[0] + "0123456789"]
         if fits := sheet.document.likelihoods(span.start, span.end, spellings):
-            text = max(zip((fits[0] - 4, *fits[1:]), spellings, strict=True))[1]
+            text = max(zip((fits[0] - (2 if letter[0] == "/" else 4), *fits[1:]), spellings, strict=True))[1]
     return one_line(text)
 
 

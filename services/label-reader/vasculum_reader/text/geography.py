@@ -16,7 +16,8 @@ from vasculum_reader.values.words import key, one_line
 _COUNTY_WORD = re.compile(r"(?i)[ \n](?:county|co|parish)\b(?! r(?:oa)?d)")
 _COUNTRY_OR_STATE = ("georgia",)
 _COMPASS = re.compile(
-    r"(?:north|south|east|west|nord|sud|est|ouest|norte|sur|centr[aeo]l?|ern|coast|lakes|rivers|plateau| )+"
+    r"(?:north|south|east|west|nord|sud|est|ouest|norte|sur|centr[aeo]l?|ern|coast|lakes|rivers|plateau|"
+    r"america|africa|asia|europe| )+"
 )
 # How far a name of each level vouches for its country: as an administrative unit, and within a locality.
 _VOUCHES: dict[Level, tuple[float, float]] = {
@@ -144,6 +145,8 @@ def _unit(
             if level == "state" and sheet.share(span.start, span.end, Tag.COUNTY) > 0.5 and mention.at("county"):
                 other_levels = 0
             named_as_county = level == "county" and _COUNTY_WORD.match(sheet.text, span.end)
+            if mention.as_unit < 0.5 and (not country or _COMPASS.fullmatch(key(span.text))):
+                other_levels = 0
             score = max(span.score, other_levels, 0.9 * span.paper.kinds["collector"] if named_as_county else 0)
             name = bare(place.name) if mention.corrected or key(span.text) != key(place.name) else place.name
             candidates.append(
@@ -155,7 +158,13 @@ def _unit(
             each for _, (_, each, _) in candidates[:50] if _overlaps(each, [span]) and len(each.text) >= len(name)
         ]
         is_country = any(place.level == "country" for place in gazetteer().named(key(name))) and tag == Tag.STATE
-        if len(key(name)) > 2 and key(name) not in UNIT_WORDS and not inside and not is_country:
+        if (
+            len(key(name)) > 2
+            and key(name) not in UNIT_WORDS
+            and not _COMPASS.fullmatch(key(name))
+            and not inside
+            and not is_country
+        ):
             candidates.append((0.75 * weight(span), (name, span, None)))
     chosen = choose([each for each in candidates if each[0] > 0.3], lambda one, other: key(one[0]) == key(other[0]))
     if not chosen:
@@ -165,6 +174,8 @@ def _unit(
     corrected = bool(listed and listed.corrected)
     finding = found(sheet, term, {term: name}, [span], listed=bool(listed), corrected=corrected, **signals)
     finding.origin = "corrected" if corrected else "read"
+    # Catalogues seldom say that a label names no state, so the confidence model never sees one wrongly given.
+    finding.ceiling = min(1.0, 0.4 + span.score) * (1 if listed or tag == Tag.COUNTY else 0.8)
     return finding
 
 

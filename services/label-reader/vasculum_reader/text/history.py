@@ -156,7 +156,7 @@ def _best_spelling(mention: NameMention, mentions: Sequence[NameMention]) -> Nam
     if mention.match and mention.match.distance < 0.12:
         return mention
     read = mention.name.species.lower()
-    alike = (each for each in mentions if bool(each.name.epithet) == bool(mention.name.epithet))
+    alike = (each for each in mentions if fuzz.ratio(each.name.epithet, mention.name.epithet) >= 68)
     near = [each for each in alike if fuzz.ratio(read, each.name.species.lower()) >= (72 if each.match else 85)]
     best = max(near, key=quality)
     if same_name(best, mention) or (

@@ -19,6 +19,7 @@ _LEGIBLE = 0.93
 _WORD = re.compile(r"[^\W_]+(?:-\n?[^\W_]+)*|[×?]")
 _DOUBT_BEFORE = re.compile(r"(?:\b(?:cf|aff)\.|\?) ?$")
 _MARK_AFTER = re.compile(r" ?\?(?: ?[a-z]{4,}\b)?| ?['‘][A-Z][\w ]{1,30}['’]")
+_BROKEN_OFF = re.compile(r"^(?:[a-z]+(?: |$))+")
 _ABBREVIATED = re.compile(r"[A-Z][a-z]{0,2}\. ?[a-z]{3}")
 _NOT_LATIN_WORDS = {*QUALIFIERS, *RANKS, "x", "×", "?", "sp", "spp"}
 
@@ -30,6 +31,8 @@ class NameMention:
     match: Match | None
     legibility: float
     """The recogniser's mean certainty of its Latin words; 1 for typed text."""
+    author_legibility: float
+    """Its certainty of the worst letter after them."""
 
     @property
     def written(self) -> str:
@@ -85,10 +88,12 @@ def _mention(sheet: TaggedSheet, span: Span, checklist: Checklist | None) -> Nam
     match = _best_match(sheet, leading, checklist, legible) if checklist and is_whole else None
     if match and (match.epithet or not name.epithet):
         infra = name.infra if name.rank or (not match.distance and match.epithet == name.epithet) else ""
-        name = replace(name, genus=match.genus.capitalize(), epithet=match.epithet, infra=infra)
+        author = name.author if match.epithet == name.epithet else _BROKEN_OFF.sub("", name.author)
+        name = replace(name, genus=match.genus.capitalize(), epithet=match.epithet, infra=infra, author=author)
     else:
         match = None
-    return NameMention(span, name, match, legibility)
+    of_author = sheet.document.certainties(words[-1].end(), span.end)
+    return NameMention(span, name, match, legibility, min(of_author, default=1.0))
 
 
 def _is_latin(sheet: TaggedSheet, word: re.Match[str]) -> bool:

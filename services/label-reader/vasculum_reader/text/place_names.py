@@ -46,7 +46,7 @@ def place_names(sheet: TaggedSheet, paper: Paper) -> Iterator[Mention]:
             span = Span(Tag.COUNTRY, start, end, sheet.text[start:end], as_unit + in_locality, paper)
             listed.update(range(start, end) if name in known.places else ())
             yield Mention(
-                span, known.named(name), as_unit, in_locality, embedded=as_unit < 0.6 and _is_embedded(sheet, span)
+                span, known.named(name), as_unit, in_locality, embedded=as_unit < 0.7 and _is_embedded(sheet, span)
             )
     for span in paper.tagged(*_UNITS)[:8]:
         name = bare(one_line(span.text))

@@ -10,7 +10,7 @@ from vasculum_reader.text.locality import running_text, worded
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.coordinates import PLAIN_PAIR, parse_coordinates, stated_datum
-from vasculum_reader.values.elevation import ANNOUNCED_HEIGHT, parse_elevation
+from vasculum_reader.values.elevation import ANNOUNCED_HEIGHT, LONE_HEIGHT, parse_elevation
 from vasculum_reader.values.gazetteer import gazetteer
 from vasculum_reader.values.grids import Point
 from vasculum_reader.values.status import is_cultivated, is_in_garden
@@ -19,6 +19,7 @@ from vasculum_reader.values.words import one_line
 _NOTES = {Tag.HABITAT: "habitat", Tag.REMARK: "occurrenceRemarks", Tag.VERNACULAR: "vernacularName"}
 _OPEN_HEIGHT = re.compile(r"(?<=\s)-$|(?<![\w°.,])\d{1,4} $")
 _UNIT = re.compile(r"(?i)(?:(?<=\d) ?(?:m\b|ft\b|'))?\.?(?: below sea level)?")
+_HEMISPHERE = re.compile(r"(?<=\s)[NS]\.? ?$")
 _FEET_COUNTRIES = (None, "US", "CA", "GB")
 
 
@@ -57,6 +58,11 @@ def _elevation_spans(sheet: TaggedSheet, paper: Paper) -> list[Span]:
         after = _UNIT.match(sheet.text, span.end, paper.end)
         start = before.start() if before and (before[0] == "-") == span.text[0].isdigit() else span.start
         spans.append(sheet.span(Tag.ELEVATION, start, after.end() if after else span.end, paper))
+    if lone := LONE_HEIGHT.search(sheet.text, paper.start, paper.end):
+        span = sheet.span(Tag.ELEVATION, *lone.span(1), paper)
+        of_site = sheet.share(span.start, span.end, Tag.ELEVATION, Tag.LOCALITY, Tag.COORDINATES)
+        if of_site > 0.5 and all(each.score < 0.5 for each in spans):
+            spans = [replace(span, score=0.7 * of_site)]
     for announced in list(ANNOUNCED_HEIGHT.finditer(sheet.text, paper.start, paper.end))[:3]:
         span = sheet.span(Tag.ELEVATION, *announced.span(1), paper)
         if sheet.share(span.start, span.end, Tag.REMARK) < 0.5:
@@ -92,7 +98,8 @@ def coordinates(
     if not stated:
         return None
     span, points = max(
-        stated, key=lambda each: (len(each[1]) == 1, bool(each[1]), weight(each[0]) > 0.5, len(each[0].text))
+        stated,
+        key=lambda each: (len(each[1]) == 1, bool(each[1]), weight(each[0]) > 0.5, -each[0].start, len(each[0].text)),
     )
     written = one_line(span.text).strip(" .,;:")
     terms: Record = {"verbatimCoordinates": written}
@@ -122,12 +129,13 @@ def _coordinate_spans(sheet: TaggedSheet, paper: Paper) -> list[Span]:
     """Each span, and each with the next, as a prompt or a row's end often parts latitude from longitude."""
     spans = [span for span in paper.tagged(Tag.COORDINATES) if re.search(r"\d", span.text)][:6]
     stretches = [(a.start, b.end) for n, a in enumerate(spans) for b in spans[n : n + 3] if b.start - a.end < 30]
-    if plain := PLAIN_PAIR.search(sheet.text, paper.start, paper.end):
-        stretches.append(plain.span())
+    lettered = ((_HEMISPHERE.search(sheet.text, max(paper.start, start - 4), start), end) for start, end in stretches)
+    stretches += [(letter.start(), end) for letter, end in lettered if letter]
     spans = [sheet.span(Tag.COORDINATES, start, end, paper) for start, end in stretches]
-    return [
-        replace(span, score=max(span.score, 0.9)) if plain and span.start == plain.start() else span for span in spans
-    ]
+    if plain := PLAIN_PAIR.search(sheet.text, paper.start, paper.end):
+        spans.append(sheet.span(Tag.COORDINATES, *plain.span(), paper))
+        return [replace(span, score=max(span.score, 0.9)) if span.start == plain.start() else span for span in spans]
+    return spans
 
 
 def _settle(points: Sequence[Point], country: str | None) -> Point | None:

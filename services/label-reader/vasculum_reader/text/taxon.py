@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vasculum.darwin_core import Record
 from vasculum_reader.names.checklist import Checklist
 from vasculum_reader.names.enrichment import family_name, listed_terms, with_listed_spelling
+from vasculum_reader.names.parsing import Name
 from vasculum_reader.text.findings import NOT_SURE, Finding, found
 from vasculum_reader.text.history import Determination, same_name
 from vasculum_reader.text.mentions import NameMention
@@ -14,6 +15,7 @@ from vasculum_reader.text.spans import Paper, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.words import key
 
+_FAINT = 0.6
 _LATER_SLIP_UNREAD = 0.85
 
 
@@ -88,12 +90,12 @@ def _current_name(
         "missed": unread_slip,
         "regular": bool(mention.name.epithet or mention.name.parents),
     }
-    name = with_listed_spelling(mention.name, checklist) if checklist else mention.name
+    name = _checked(mention, checklist)
     listed = listed_terms(name, checklist) if checklist else {}
     terms = {**name.terms(), **listed, "verbatimIdentification": mention.written}
     finding = found(sheet, "scientificName", terms, [mention.span], **signals)
     finding.origins = dict.fromkeys(listed, "derived")
-    if name != mention.name or (mention.match and mention.match.distance):
+    if (name.author and name != mention.name) or (mention.match and mention.match.distance):
         finding.origin = "corrected"
     if unordered:
         finding.ceiling = NOT_SURE
@@ -101,6 +103,14 @@ def _current_name(
     elif unread_slip:
         finding.ceiling = _LATER_SLIP_UNREAD
     return finding
+
+
+def _checked(mention: NameMention, checklist: Checklist | None) -> Name:
+    """An author that was hard to read is left out, unless the checklist bears it out."""
+    faint = mention.author_legibility < _FAINT
+    name = with_listed_spelling(mention.name, checklist, faint) if checklist else mention.name
+    listed = {key(entry.author) for entry in checklist.entries(name)} if checklist else set()
+    return replace(name, author="") if faint and key(name.author) not in listed else name
 
 
 def _precedes(one: Determination, other: Determination) -> bool:

@@ -15,7 +15,7 @@ _PART = re.compile(
 )
 _UNITS = {"°": 0, "º": 0, "˚": 0, "*": 0, "o": 0, "d": 0, "'": 1, "m": 1, '"': 2, "s": 2}
 _MARKS = str.maketrans(
-    {**dict.fromkeys("’‘′´`", "'"), **dict.fromkeys("”“″", '"'), "º": "°", "˚": "°", "Ø": "E", "Ö": "E"}
+    {**dict.fromkeys("’‘′´`", "'"), **dict.fromkeys("”“″", '"'), "º": "°", "•": "°", "˚": "°", "Ø": "E", "Ö": "E"}
 )
 _HEMISPHERES = {
     word: letter
@@ -28,6 +28,15 @@ _HEMISPHERES = {
     }.items()
     for word in spellings.split()
 }
+_RESPELLINGS = (
+    (r"(?<=\d) ?m\s?(\d\d?(?:[.,]\d+)?)\s?s(?=\s?[NSEWO](?![a-z])|[\s,;])", "'\\1\""),  # 12m 30s N
+    (r"(?<=\d)(['\"])[.,](\d+)(?=\s?[NSEW])", r".\2\1"),  # 54'.5 N
+    (r"(?<![\d.])(\d{1,3})([.:-])(\d\d)\2(\d\d)(?=\s?[NSEW])", r"\1°\3'\4"),  # 12:30:15 N
+    (r"(?<![\d°])(?<!\d[.,])(?<!° )(1[0-7]\d|\d\d)[09]?([0-5]\d)(?=')", r"\1°\2"),  # a degree sign lost, or read as 0
+    (r"(?<![\d°.])(1[0-7]\d|[2-9]\d)0(?= [0-5]?\d(?:\.\d+)?')", r"\1°"),
+    (r"(\.\d+),(?=-?\d)", r"\1, "),
+    (r"(?<=')(\s?\d\d?(?:[.,]\d+)?)?\s?[-–]\s?\d\d?'", "' ?"),  # a range of minutes is no point
+)
 _SIGNS = {"N": (1,), "E": (1,), "S": (-1,), "W": (-1,), "O": (-1, 1), "": (1, -1)}
 _SEXAGESIMAL = r"(?:[.,]\d{1,7})?\s?[°ºd][\d\s.,'’′\"”″ms]{0,18}"
 PLAIN_PAIR = re.compile(
@@ -96,17 +105,14 @@ def _from_angles(text: str) -> list[Point]:
     return [Point(up * latitude[0], right * longitude[0], step, system) for up in signs[0] for right in signs[1]]
 
 
+def _mended(text: str) -> str:
+    for pattern, replacement in _RESPELLINGS:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
 def _angles(text: str) -> list[_Angle]:
-    plain = re.sub(
-        r"(?<=\d) ?m\s?(\d\d?(?:[.,]\d+)?)\s?s(?=\s?[NSEWO](?![a-z])|[\s,;])", r"'\1" + '"', text.translate(_MARKS)
-    )
-    plain = re.sub(r"(?<=\d)(['\"])[.,](\d+)(?=\s?[NSEW])", r".\2\1", plain)  # 54'.5 N
-    plain = re.sub(r"(?<![\d.])(\d{1,3})([.:-])(\d\d)\2(\d\d)(?=\s?[NSEW])", r"\1°\3'\4", plain)
-    plain = re.sub(
-        r"(?<![\d°.,])(?<!° )(1[0-7]\d|\d\d)[09]?([0-5]\d)(?=')", r"\1°\2", plain
-    )  # a degree sign lost or read as 0
-    plain = re.sub(r"(\.\d+),(?=-?\d)", r"\1, ", plain)
-    plain = re.sub(r"(?<=')(\s?\d\d?(?:[.,]\d+)?)?\s?[-–]\s?\d\d?'", "' ?", plain)
+    plain = _mended(text.translate(_MARKS))
     parts = list(_PART.finditer(fold(plain)))
     leading = next((p for p in parts if p["number"] or p["word"] in _HEMISPHERES), None)
     letters_lead = bool(leading and leading["word"])

@@ -19,6 +19,8 @@ ANNOUNCED_HEIGHT = re.compile(
     r"((?:ca?\.? ?)?-?\d[\d,.]{0,6}(?: ?(?:-|–|to) ?\d[\d,.]{0,6})?"
     r" ?(?:m|meters|metres|msnm|ft|feet)\b\.?)(?! (?:tall|high))"
 )
+LONE_HEIGHT = re.compile(r"(?:(?<=[,;] )|(?<=\bat )|(?<=,\n))((?:ca\. )?\d{1,4}(?:-\d{1,4})? m)(?=[,;]|\.?\n)")
+"""Set off by marks in a description of the site."""
 _SEA_LEVEL = re.compile(r"sea.?level|nivel d[eo]l? mar|niveau de la mer|meeresniveau|livello del mare")
 _BELOW = re.compile(r"below|bajo|sous le|unter|abaixo|b\.?s\.?l")
 

@@ -18,13 +18,13 @@ _TITLE = re.compile(r"(?i)(?:dr|mr|mrs|prof|rev)\.?")
 
 
 def split_people(text: str) -> list[str]:
-    text = text.replace("[…]", ";")
+    text = re.sub(r"(?<=[a-z] )0(?=\. [A-Z])", "O", text.replace("[…]", ";"))
     text, others = _AND_OTHERS.subn(";", _ROLES.sub(";", _join_rows(text)))
     text = re.sub(r"\d+[a-zA-Z]?\b|[#:*]", ";", text)
     text = re.sub(r"\sy\s(?=\S+\s\S|[A-Z]\.)", ";", text)  # but Ruiz y Pavón could be one person
     text = re.sub(r"(?<=[a-z]{3})[ .]t(?= ?[A-Z]\.)", ";", text)  # a handwritten +
     text = re.sub(r"\b([A-Z]{2,3})(?=[A-Z][a-z]{3})", r"\1 ", text)
-    text = re.sub(r"(?<=[a-z]{3}) [a-z]{1,4}\.?(?=;|$)", "", text)  # a misread "leg."
+    text = re.sub(r"(?<=[a-z]{3}) l[a-z]{2,4}\.?\s*(?=;|$)", "", text)  # a misread "leg."
     people: list[str] = []
     for group in _BETWEEN.split(text):
         first = len(people)

@@ -5,7 +5,7 @@ import re
 from vasculum_reader.values.words import fold
 
 _TYPE = re.compile(
-    r"\b((?:iso|para)?(?:holo|lecto|neo|syn|epi|topo|co|clono)?)[- ]?t[yi]p(?:e|us|o|um)?\b"
+    r"\b((?:iso|para)?(?:holo|lecto|neo|syn|epi|topo|co|clono)?)[- ]?t[yi]p(?:e|us|o|um|(?<=o...))\b"
     r"(?! (?:local|de veg|de suelo|de solo|of (?:veg|soil|hab|forest)))"
 )
 _NO_TYPE = re.compile(r"\b(?:not|non|kein|photo\w*|foto\w*|near|cf|compared with|matches)\b[\w\s.-]{0,8}$")
