@@ -1,6 +1,7 @@
 """Runs one service in this process."""
 
 import asyncio
+import gc
 import importlib
 import os
 import secrets
@@ -56,6 +57,7 @@ def run_service(name: str, host: str, port: int, supervised: bool) -> None:
 async def _serve(app: FastAPI, config: uvicorn.Config) -> None:
     # Opened here, because uvicorn would bury the cause of a failed start in a traceback.
     async with app.router.lifespan_context(app):
+        gc.freeze()  # scanning the imported modules again and again would take a quarter of a bulk import
         for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises it again when the requests have finished
             signal.signal(stop, lambda *_: None)
         await uvicorn.Server(config).serve()

@@ -1,5 +1,6 @@
 """Durable jobs. A job is a function that does one short step and says where the next begins."""
 
+import contextvars
 import logging
 import threading
 import uuid
@@ -7,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from dbos import DBOS
+from dbos import DBOS, EnqueueOptions
 from sqlalchemy.orm import Session
 
 from vasculum.api.jobs import UNFINISHED, Job
@@ -67,7 +68,9 @@ def describe(row: JobRow) -> Job:
 
 
 def enqueue(job_id: str) -> None:
-    DBOS.enqueue_workflow_with_options({"queue_name": QUEUE, "workflow_name": WORKFLOW, "workflow_id": job_id}, job_id)
+    options: EnqueueOptions = {"queue_name": QUEUE, "workflow_name": WORKFLOW, "workflow_id": job_id}
+    # In an empty context, because DBOS refuses to queue from inside another job's step.
+    contextvars.Context().run(DBOS.enqueue_workflow_with_options, options, job_id)
 
 
 def run_step(gateway: Gateway, job_id: str, stop: threading.Event) -> JobRow:
