@@ -188,7 +188,7 @@ def _distinct(header: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for position, cell in enumerate(header, 1):
-        name = " ".join(cell.split()) or f"column {position}"
+        name = " ".join(cell.replace("\0", "").split()) or f"column {position}"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
     return names

@@ -97,6 +97,7 @@ def test_cells_become_darwin_core(row, record):
         ({"elevation": "-9999"}, {"verbatimElevation": "-9999"}, "not a possible"),
         ({"elevation": "100", "Elevation Units": ""}, {"verbatimElevation": "100"}, "no unit"),
         ({"date": "17 April 04"}, {"verbatimEventDate": "17 April 04"}, "century"),
+        ({"date": "18378"}, {"verbatimEventDate": "18378"}, "count of days"),
         ({"date": "1934-02-30"}, {"verbatimEventDate": "1934-02-30"}, "not a date"),
         ({"date": "1934-04-17", "year": "1943"}, {"eventDate": "1934-04-17"}, "contradicts"),
     ],

@@ -141,3 +141,13 @@ def test_the_start_of_every_real_catalogue_imports(client, shared):
                 "scientificName",
                 "nfn",
             )
+
+
+def test_a_spreadsheets_own_rows_and_spaces_are_no_data(client, collection):
+    rows = [
+        {"barcode": "", "note to self": "(mm)"},
+        {"barcode": "HB\xa01", "taxon": "Poa\xa0annua"},
+        {"barcode": "Total"},
+    ]
+    assert statuses(run(client, collection, table(*rows))) == ["failed", "created", "failed"]
+    assert records(client, collection)["HB 1"]["scientificName"] == "Poa annua"

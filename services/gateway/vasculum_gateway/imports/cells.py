@@ -106,7 +106,8 @@ def iso_date(text: str, order: DateOrder | None) -> tuple[str | None, str | None
         return (plain, None) if span[0] <= span[1] else (None, "ends before it begins")
     written = parse_date(text, order)
     if not written:
-        return None, "is not a date"
+        is_serial = re.fullmatch(r"[0-9]{5}(?:\.[0-9]+)?", text)
+        return None, "seems a spreadsheet's count of days: format the column as dates" if is_serial else "is not a date"
     causes = {"century": "does not show its century", "order": "could be day or month first", "unread": "is not a date"}
     return written.iso, causes[written.doubts[0]] if written.doubts else None
 

@@ -1,5 +1,6 @@
 """Stores a chunk of rows in the herbarium's layer of their specimens."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from vasculum_gateway.imports.state import State, digest, parse_state, restore
 from vasculum_gateway.layers import disagreements, updated_record
 from vasculum_gateway.protection import WITHHELD
 
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+
 
 @dataclass
 class Converted:
@@ -36,6 +39,10 @@ def converted(layout: Layout, row: SourceRow) -> Converted:
         entry = convert(layout, row["cells"])
     except BadInput as error:
         return Converted(row, Entry(), error=str(error))
+    if not (entry.record or row["images"] or row["identifiers"]):
+        return Converted(row, entry, error="The row has nothing in a column that matches a term.")
+    if _TOTAL.fullmatch(next(filter(None, row["cells"].values()), "")) and not row["images"]:
+        return Converted(row, entry, error="The row is a total, not a specimen.")
     entry.identifications = row.get("identifications", entry.identifications)
     entry.warnings += row.get("warnings", ())
     if is_placeholder(entry.record.get("occurrenceID")):

@@ -22,6 +22,8 @@ _EXAMPLE_ROWS = 2000
 _IDENTIFIERS: tuple[Identifier, ...] = get_args(Identifier)[:-1]
 # A catalogue's export repeats a specimen's row for each attachment and each determiner.
 _VARY_IN_REPEATS = {"image", "associatedMedia", "identifiedBy", "dateIdentified", None}
+_PLAIN_SPACES = str.maketrans("\xa0\u202f", "  ", "\0\u200b\ufeff")
+_INVISIBLE = re.compile(f"[{''.join(map(chr, _PLAIN_SPACES))}]")
 _SQUASHED = re.compile(r"[0-9]+[.,][0-9]+E\+[0-9]+")
 
 
@@ -69,8 +71,8 @@ class Survey:
         self.count += 1
         layout, given = self.layout, row["cells"]
         row["number"] = self.count
-        if "\0" in "".join((*given, *given.values())):
-            given = row["cells"] = {k.replace("\0", ""): text.replace("\0", "").strip() for k, text in given.items()}
+        if _INVISIBLE.search("".join(given.values())) and "state" not in row:
+            given = row["cells"] = {header: text.translate(_PLAIN_SPACES).strip() for header, text in given.items()}
         images = row["images"] = row.get("images") or [{"name": name} for name in layout.image_names(given)]
         found = row["identifiers"] = {kind: text for kind in _IDENTIFIERS if (text := layout.cell(given, kind))}
         if "catalogNumber" in found and _SQUASHED.fullmatch(found["catalogNumber"]):
