@@ -40,13 +40,13 @@ def test_read_goes_on_past_a_bad_file_and_draws_each_good_one(tmp_path):
 
 
 def test_csv_opens_safely_in_a_spreadsheet(text_file, tmp_path):
-    text_file.write_text("=1+1\n" + text_file.read_text("utf-8-sig"), encoding="utf-8")
+    text_file.write_text("=" + text_file.read_text("utf-8-sig"), encoding="utf-8")
     assert run("parse", text_file, "-o", tmp_path / "out.csv").exit_code == 0
     assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfsource,")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
     assert (row["recordedBy"], row["eventDate"]) == ("M. Sætre", "1963-07-14")
-    assert row["verbatimLabel"].startswith("'=1+1\n")
+    assert row["verbatimLabel"].startswith("'=FLORA OF NORWAY\n")
 
 
 def test_an_existing_output_is_kept(text_file):

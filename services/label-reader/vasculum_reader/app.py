@@ -39,7 +39,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         yield
 
     async def check_ready() -> None:
-        if not await asyncio.to_thread(lambda: all(part.ready() for part in (*reader.runners, reader.opinions))):
+        if not await asyncio.to_thread(reader.ready):
             raise Unavailable("The model server does not have the text models ready.")
 
     app = create_service("label-reader", settings, lifespan, check_ready)

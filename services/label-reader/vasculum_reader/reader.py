@@ -16,8 +16,8 @@ class Reader:
     def __init__(self, settings: Settings) -> None:
         files = network_files(settings.model_dir)
         self._max_pixels = settings.max_pixels
-        self.runners = [runner_for(file, settings) for file in (files.detector, files.recogniser)]
-        self.scanner = Scanner(self.runners[0], self.runners[1], files.classifier, settings.workers)
+        self._runners = [runner_for(file, settings) for file in (files.detector, files.recogniser)]
+        self.scanner = Scanner(self._runners[0], self._runners[1], files.classifier, settings.workers)
         self.interpreter = Interpreter(settings)
         self.opinions = SecondOpinions(settings, self.interpreter)
 
@@ -29,3 +29,6 @@ class Reader:
 
     def parse(self, text: str, options: ReadingOptions | None = None) -> Reading:
         return self.interpreter.interpret(page_from_text(text), options or ReadingOptions())
+
+    def ready(self) -> bool:
+        return all(runner.ready() for runner in self._runners) and self.opinions.ready()

@@ -13,7 +13,7 @@ from vasculum.runners import Tensor
 from vasculum_reader.sheet.geometry import Canvas, Rect, Strip
 
 _CHART_WORDS = re.compile(
-    r"colou?r\s*(checker|control|chart|card|separation|gauge)|gr[ae]y\s*scale|\bx-?rite|kodak|tiffen"
+    r"colou?r\s*(checker|control|separation|gauge)|gr[ae]y\s*scale|\bx-?rite|kodak|tiffen"
     r"|munsell\s*colou?r\s*(serv|lab)|golden\s*thread|datacolor|calibrite|qp\s*card|cyan.{0,30}magenta",
     re.IGNORECASE,
 )
@@ -51,8 +51,8 @@ def find_aids(canvas: Canvas) -> list[Aid]:
 
 def _patches(view: Tensor) -> Iterator[tuple[float, ...]]:
     """The centre, the short side and the long side of each small rectangle of one tone."""
-    even = cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) < 12
-    even = cv2.morphologyEx(even.view(np.uint8), cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))
+    flat = cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) < 12
+    even = cv2.morphologyEx(flat.view(np.uint8), cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))
     outlines, nesting = cv2.findContours(even, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for index, outline in enumerate(outlines):
         centre, sides, _ = cv2.minAreaRect(outline)
@@ -84,7 +84,7 @@ def aid_bearing(canvas: Canvas, strips: Sequence[Strip], text: str, aids: Sequen
         return None  # a label, wherever it lies
     darkest, ground, lightest = np.median([np.quantile(canvas.cut(s, 64, 12), (0.03, 0.5, 0.97)) for s in strips], 0)
     dim = ground < 0.65 * np.quantile(canvas.overview(0)[0][::4, ::4], 0.75)
-    kind = "chart" if _CHART_WORDS.search(text) else "ruler" if _counts(text, len(words)) else None
+    kind: LabelKind | None = "chart" if _CHART_WORDS.search(text) else "ruler" if _counts(text, len(words)) else None
     for aid in sorted(aids, key=lambda aid: -aid.bounds.common(bounds).area - 0.01 * aid.card.common(bounds).area):
         if aid.bounds.holds(*bounds.centre) or ((dim or kind) and aid.card.holds(*bounds.centre)):
             return aid

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from zxingcpp import Barcode, BarcodeFormat, read_barcodes
+from zxingcpp import Barcode, BarcodeFormat, BarcodeFormats, read_barcodes
 
 from vasculum.images import Pixels
 from vasculum.runners import Tensor
@@ -49,7 +49,7 @@ def _scan(view: Pixels, scale: float, formats: tuple[BarcodeFormat, ...]) -> Ite
 
 
 def _read(view: Pixels, formats: tuple[BarcodeFormat, ...]) -> list[Barcode]:
-    found = read_barcodes(view, formats, try_downscale=view.size < 4e6, try_invert=False)
+    found = read_barcodes(view, BarcodeFormats(formats), try_downscale=view.size < 4e6, try_invert=False)
     return [code for code in found if len(code.text) >= 4 or code.format in _SQUARE]  # shorter ones are chance
 
 
@@ -59,7 +59,7 @@ def _striped_areas(canvas: Canvas) -> list[Strip]:
     columns, rows = view.shape[1] // _CELL, view.shape[0] // _CELL
     if min(columns, rows) < 2:
         return []
-    dx, dy = (np.float32(d) for d in cv2.spatialGradient(view[: rows * _CELL, : columns * _CELL]))
+    dx, dy = (d.astype(np.float32) for d in cv2.spatialGradient(view[: rows * _CELL, : columns * _CELL]))
     xx, yy, xy = (cv2.resize(p, (columns, rows), interpolation=cv2.INTER_AREA) for p in (dx * dx, dy * dy, dx * dy))
     a, b, c = (cv2.blur(moment, (2, 2)) for moment in (xx, yy, xy))
     striped = (np.hypot(a - b, 2 * c) > 0.75 * (a + b)) & (a + b > 50**2)
@@ -72,7 +72,8 @@ def _striped_areas(canvas: Canvas) -> list[Strip]:
         extent = Rect.around((np.argwhere(inside)[:, ::-1] - 0.5) * _CELL / scale @ axes(angle).T)
         extent = extent.grown(_CELL / scale / 2, _CELL / scale / 2)
         if extent.width >= max(1.2 * extent.height, 5 * _CELL / scale):
-            found.append(Strip(*np.array(extent.centre) @ axes(angle), extent.width, extent.height, angle))
+            x, y = (np.array(extent.centre) @ axes(angle)).tolist()
+            found.append(Strip(x, y, extent.width, extent.height, angle))
     return found[:_MOST_CANDIDATES]
 
 
@@ -83,9 +84,11 @@ def _decode_bars(canvas: Canvas, bars: Strip) -> Code | None:
     """
     area = bars.grown(0.5 * bars.length + bars.height, -0.15 * bars.height)
     width, height = int(np.clip(3 * area.length, 900, 3000)), 24
-    cut = canvas.cut(area, width, height).astype(np.float32)
+    cut: Tensor = canvas.cut(area, width, height).astype(np.float32)
     lean = _lean(cut)
-    cut = cv2.warpAffine(cut, np.array([[1, lean, -lean * height / 2], [0, 1, 0]]), (width, height), borderMode=1)
+    cut = cv2.warpAffine(
+        cut, np.array([[1, lean, -lean * height / 2], [0, 1, 0]]), (width, height), borderMode=cv2.BORDER_REPLICATE
+    )
     if _count_bars(cut.mean(axis=0)) < 12:  # a stem or a blade of grass
         return None
     votes: Counter[tuple[str, str]] = Counter()

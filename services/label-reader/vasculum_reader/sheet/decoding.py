@@ -39,7 +39,7 @@ def decode(probabilities: Tensor, characters: Sequence[str], letters: LetterMode
         if choice:
             steps = [at for at, _ in held]
             seen.append((steps[0], max((frames[at][choice] for at in steps), key=lambda forms: sum(forms.values()))))
-    glyphs = []
+    glyphs: list[Glyph] = []
     for _, each in groupby(seen, key=lambda pair: min(pair[1]).isalpha()):
         starts, word = zip(*each, strict=True)
         glyphs += map(Glyph, _in_one_case(word), starts, (min(sum(forms.values()), 1) for forms in word))

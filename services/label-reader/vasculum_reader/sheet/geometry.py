@@ -105,8 +105,8 @@ class Strip:
     def share_in(self, other: "Strip") -> float:
         if not self.bounds.common(other.bounds).area:
             return 0
-        shapes = (np.asarray(strip.corners, np.float32) for strip in (self, other))
-        return cv2.intersectConvexConvex(*shapes)[0] / (self.length * self.height)
+        this, that = (np.asarray(strip.corners, np.float32) for strip in (self, other))
+        return cv2.intersectConvexConvex(this, that)[0] / (self.length * self.height)
 
     def placed(self, part: "Strip", scale: float) -> "Strip":
         """Where `part`, found in a view of this strip at `scale`, lies on the sheet."""

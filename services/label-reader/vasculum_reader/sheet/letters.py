@@ -39,4 +39,4 @@ class LetterModel:
         first, last = self._keys.searchsorted((lowest, lowest + len(ALPHABET)))
         counts = shorter * _CAUTION * (last - first + 1)
         counts[self._keys[first:last] - lowest] += self._counts[first:last]
-        return counts / counts.sum()
+        return np.asarray(counts / counts.sum())

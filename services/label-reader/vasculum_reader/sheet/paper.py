@@ -41,7 +41,7 @@ class PaperEdges:
         if fine and not close_up:
             tone = cv2.LUT(view, _LOG)
             ink = cv2.dilate((cv2.LUT(inkless, _LOG) - tone > _INK).view(np.uint8), _kernel(7, 7))
-            cues.append((tone, 1, _SHADOW, ink | text))
+            cues.append((tone, 1, _SHADOW, np.maximum(ink, text)))
         self._level, self._upright = (np.bitwise_or.reduce([_straight(*cue, up) for cue in cues]) for up in (0, 1))
         self._any = cv2.dilate(self._level | self._upright, _kernel(2, 2))
         _, self._pieces, stats, _ = cv2.connectedComponentsWithStats(1 - cv2.dilate(self._any, _kernel(9, 9)))
@@ -72,7 +72,7 @@ class PaperEdges:
         return all(side.size and side.any(axis=1).mean() > 0.8 for side in sides)
 
     def _pixels(self, points: Points) -> Tensor:
-        return np.rint((points - self._origin) * self._scale).astype(np.int32)
+        return np.asarray(np.rint((points - self._origin) * self._scale), np.int32)
 
 
 def _kernel(height: int, width: int) -> Pixels:

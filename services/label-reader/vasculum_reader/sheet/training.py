@@ -103,7 +103,7 @@ def _drawn_line(recogniser: Runner, faces: tuple[Path, ...], chance: random.Rand
     if chance.random() < 0.15:  # lines are tried upside down too
         grey, columns = grey[::-1, ::-1], columns[::-1]
     inked = np.flatnonzero(grey.min(axis=1) < 128)
-    scale, height = chance.choice((0.22, 0.3, 0.4, 0.6, 1, 1)), max(np.ptp(inked), 24) * chance.uniform(1.2, 1.7)
+    scale, height = chance.choice((0.22, 0.3, 0.4, 0.6, 1, 1)), max(int(np.ptp(inked)), 24) * chance.uniform(1.2, 1.7)
     strip = Strip(len(columns) / 2 * scale, inked[[0, -1]].mean() * scale, len(columns) * scale, height * scale, 0)
     features = frames_of(recogniser, Canvas(_worn(grey, scale, chance)), strip)[1]
     return scripts.with_surroundings(features), columns[np.linspace(0, len(columns) - 1, len(features)).astype(int)]
@@ -145,8 +145,8 @@ def _worn(grey: Tensor, scale: float, chance: random.Random) -> Tensor:
     """Wobbled like handwriting or a typewriter, blurred, shrunk, speckled and compressed."""
     noise = np.random.default_rng(chance.getrandbits(32))
     wobble = noise.normal(0, chance.choice((0, 0.6, 1.6)), (6, grey.shape[1] // 16 + 2, 2))
-    places = np.dstack(np.indices(grey.shape)[::-1]) + cv2.resize(wobble, grey.shape[::-1])
-    grey = cv2.remap(np.ascontiguousarray(grey), *np.moveaxis(places, 2, 0).astype(np.float32), 1, borderValue=255)
+    y, x = (np.indices(grey.shape) + np.moveaxis(cv2.resize(wobble, grey.shape[::-1]), 2, 0)).astype(np.float32)
+    grey = cv2.remap(np.ascontiguousarray(grey), x, y, cv2.INTER_LINEAR, borderValue=255)
     grey = cv2.GaussianBlur(grey, (0, 0), chance.uniform(0.3, 1.4))
     grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     grey = (40 + 0.7 * grey + noise.normal(0, chance.uniform(0, 7), grey.shape)).clip(0, 255).astype(np.uint8)
