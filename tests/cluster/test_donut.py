@@ -23,7 +23,8 @@ TERMS = ["verbatimIdentification", "locality", "recordedBy"]
 
 def test_triton_serves_the_small_checkpoint(tmp_path):
     checkpoint, sheets = train_tiny_donut(tmp_path) / "trained", read_truth(tmp_path / "unseen")
-    vasculum("models", "export", tmp_path / "models", donut_checkpoint=checkpoint, data_dir=tmp_path / "data")
+    settings = {"data_dir": tmp_path / "data", "donut_checkpoint": checkpoint, "encoder": "plant-fast"}
+    vasculum("models", "export", tmp_path / "models", **settings)
 
     def fields(engine):
         def transcribe(sheet):
@@ -38,7 +39,7 @@ def test_triton_serves_the_small_checkpoint(tmp_path):
         assert fields(remote) == fields(DonutEngine(str(checkpoint), EngineSettings()))
         pictures, batches = triton.counts("donut")
         assert batches < pictures == len(sheets)
-        with Stack(tmp_path / "data", triton_url=triton.url, donut_checkpoint=checkpoint, engine="donut") as stack:
+        with Stack(**settings, triton_url=triton.url, engine="donut") as stack:
             scores = [compare(sheet, stack.client.read(sheet.image()), TERMS).ted for sheet in sheets]
             stack.client.put_collection("ours")
             stack.client.put_specimen("ours", "typed", sheets[0].image(), {"locality": "Alta"})

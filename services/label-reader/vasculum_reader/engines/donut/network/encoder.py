@@ -66,7 +66,7 @@ def _layer(layer: Any, tokens: Tensor, windows: _Windows) -> Tensor:
 @lru_cache(64)
 def _windows(pictures: int, height: int, width: int, size: int, shift: int, device: torch.device) -> _Windows:
     def cut(grid: Tensor) -> Tensor:
-        return grid.unflatten(2, (-1, size)).unflatten(1, (-1, size)).transpose(2, 3).reshape(-1, size * size)
+        return grid.reshape(pictures, -1, size, grid.shape[2] // size, size).transpose(2, 3).reshape(-1, size * size)
 
     numbers = torch.arange(pictures * height * width, device=device).view(pictures, height, width)
     padded = functional.pad(numbers, (0, -width % size, 0, -height % size), value=-1)
