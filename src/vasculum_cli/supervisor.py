@@ -10,7 +10,7 @@ from typing import Self
 
 import httpx
 
-from vasculum.errors import Conflict, VasculumError
+from vasculum.errors import Conflict, VasculumError, error_from
 
 _URL_SETTINGS = {
     "label-reader": "VASCULUM_READER_URL",
@@ -19,6 +19,7 @@ _URL_SETTINGS = {
 }
 _LOOPBACK = "127.0.0.1"
 _STOP_SECONDS = 20
+_PATIENCE_SECONDS = 30
 
 
 class Supervisor:
@@ -48,11 +49,15 @@ class Supervisor:
                 process.kill()
 
     def wait_until_ready(self) -> None:
+        explain_at = time.monotonic() + _PATIENCE_SECONDS
         with httpx.Client(trust_env=False) as http:
             while not (ended := self._ended()):
                 with suppress(httpx.TransportError):
-                    if http.get(f"{self.url}/readyz").is_success:
+                    if (reply := http.get(f"{self.url}/readyz")).is_success:
                         return
+                    if time.monotonic() > explain_at:
+                        print(f"Still waiting: {error_from(reply)}", file=sys.stderr)
+                        explain_at += _PATIENCE_SECONDS
                 time.sleep(0.2)
         raise VasculumError(f"The {ended[0]} service could not start. The cause is above.")
 

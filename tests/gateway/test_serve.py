@@ -45,7 +45,7 @@ def test_one_request_id_runs_through_the_logs_without_key_or_label_text(own):
     own.http.get("/v1/collections/main/specimens", params={"q": "lanata"})
 
     def services():
-        lines = map(json.loads, own.log.read_text().splitlines()[1:])
+        lines = map(json.loads, (line for line in own.log.read_text().splitlines() if line.startswith("{")))
         return {line["service"] for line in lines if line.get("request_id") == "abc"}
 
     eventually(lambda: services() == {"gateway", "label-reader", "embedder", "search"})

@@ -1,7 +1,6 @@
 """The job that rebuilds a collection's index from the catalogue."""
 
 from contextlib import suppress
-from contextvars import Context
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -49,8 +48,7 @@ def _replace_outdated(gateway: Gateway, collection: str) -> None:
     for index in indexes:
         with suppress(NotFound):  # the encoder is no longer served; the stored vectors still are
             if gateway.indexer.encoder(index.model)[1] != index.space:
-                # DBOS refuses to start a job from within the context of another's step.
-                Context().run(order_index, gateway, collection, index.name, IndexOrder())
+                order_index(gateway, collection, index.name, IndexOrder())
 
 
 def _remove_strays(gateway: Gateway, collection: str, space: str, after: str | None) -> str | None:
