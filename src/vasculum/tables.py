@@ -105,13 +105,13 @@ def _is_well_quoted(lines: list[str], delimiter: str) -> bool:
         raise csv.Error(f"a quotation mark is not closed in the line that begins {lines[0][:40].strip()!r}") from error
 
 
-def _regularity(rows: Iterable[list[str]]) -> tuple[int, int]:
-    """The true delimiter splits the most rows into the same number of cells, the header among them."""
+def _regularity(rows: Iterable[list[str]]) -> tuple[float, int]:
+    """The true delimiter splits the greatest share of the rows into the same number of cells."""
     widths = [len(row) for row in rows if "".join(row).strip()]
     split = [width for width in widths if width > 1]
     if split and widths[0] == 1 and (len(split) == 1 or widths[widths.index(split[0]) :].count(1) >= len(split)):
         return -1, 0  # one column, with this mark in a cell or two
-    return max(((split.count(width), width) for width in split), default=(0, 0))
+    return max(((split.count(width) / len(widths), width) for width in split), default=(0, 0))
 
 
 def _workbook_rows(path: Path) -> Iterator[list[str]]:

@@ -47,6 +47,10 @@ def test_no_cell_is_lost_to_a_missing_or_doubled_header(tmp_path):
     ]
 
 
+def test_another_separator_inside_quoted_lines_misleads_nobody(tmp_path):
+    assert read(tmp_path, "a,b,c\n" + '1,";\n1",;\n' * 2) == [{"a": "1", "b": ";\n1", "c": ";"}] * 2
+
+
 def test_one_column_may_hold_commas(tmp_path):
     assert read(tmp_path, "file\na.jpg\nb;1.jpg\n") == [{"file": "a.jpg"}, {"file": "b;1.jpg"}]
 
