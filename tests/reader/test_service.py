@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,6 +10,7 @@ from PIL import Image
 from tests.reader.sheets import COLLECTOR, encoded, label
 from vasculum.settings import Settings
 from vasculum_reader.app import create_app
+from vasculum_reader.sheet.networks import network_files
 
 
 @pytest.fixture(scope="module")
@@ -68,3 +71,23 @@ def test_concurrent_requests_keep_their_own_text(client):
     with ThreadPoolExecutor(6) as pool:
         replies = pool.map(lambda text: client.post("/v1/read", content=encoded(label([text]))), texts)
     assert [reply.json()["text"] for reply in replies] == texts
+
+
+FIRST_CALLS = """
+import faulthandler, sys, threading, numpy
+from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
+from vasculum.runners.openvino import OpenVinoRunner
+runner, together = OpenVinoRunner(Path(sys.argv[1]), 8), threading.Barrier(8)
+def call(_):
+    pixels = numpy.zeros((1, 1, 48, 64), numpy.uint8)
+    together.wait()
+    return runner.run(pixels)[0].shape[1]
+faulthandler.dump_traceback_later(90, exit=True)
+print(*ThreadPoolExecutor(8).map(call, range(8)))
+"""
+
+
+def test_the_first_calls_of_a_fresh_process_may_come_together():
+    command = [sys.executable, "-c", FIRST_CALLS, network_files(Settings().model_dir).recogniser]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.split() == ["8"] * 8

@@ -2,6 +2,7 @@
 
 import queue
 import sys
+import threading
 from pathlib import Path
 
 from vasculum.runners import Tensor
@@ -10,6 +11,9 @@ from vasculum.runners import Tensor
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
 import openvino  # noqa: E402
+
+# OpenVINO's binding sets itself up on first use, and deadlocks with the GIL if two threads get there together.
+_FIRST_RUN = threading.Lock()
 
 
 class OpenVinoRunner:
@@ -26,11 +30,20 @@ class OpenVinoRunner:
                 "ENABLE_CPU_PINNING": "NO",  # the other services want the same cores
             },
         )
+        self._has_run = False
         self._idle: queue.LifoQueue[openvino.InferRequest] = queue.LifoQueue()
         for _ in range(streams):
             self._idle.put(compiled.create_infer_request())
 
     def run(self, *inputs: Tensor) -> list[Tensor]:
+        if not self._has_run:
+            with _FIRST_RUN:
+                outputs = self._infer(inputs)
+                self._has_run = True
+                return outputs
+        return self._infer(inputs)
+
+    def _infer(self, inputs: tuple[Tensor, ...]) -> list[Tensor]:
         request = self._idle.get()
         try:
             request.start_async(list(inputs), share_inputs=True)
