@@ -30,7 +30,7 @@ from vasculum_reader.training.network import Network
 from vasculum_reader.training.recipe import SHEETS_FROM_SCRATCH, Trainer
 from vasculum_reader.training.transcriptions import Transcription, agrees, read_transcriptions
 
-COLUMNS = ("accuracy", "wrong", "sure_precision", "sure_coverage", "ted_mean", "scientificName")
+COLUMNS = ("accuracy", "wrong", "sure_precision", "sure_coverage", "ted_mean", "words", "scientificName")
 # The lichen packets with a bare number for a barcode come from the same herbarium as ny-sheets.
 SAME_HERBARIUM = {"lichen-labels": "ny-sheets"}
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from vasculum.darwin_core import Record
-from vasculum_reader.text.findings import Finding, choose, found, log_odds, weight
+from vasculum_reader.text.findings import Finding, choose, found, is_prompted, log_odds, weight
 from vasculum_reader.text.place_names import Mention, place_names
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
@@ -152,19 +152,16 @@ def _unit(
             candidates.append(
                 (score + 0.1, (name, Span(tag, span.start, span.end, span.text, score, span.paper), mention))
             )
+    countries = [mention for mention in mentions if mention.at("country") and tag == Tag.STATE][:20]
     for span in (span for paper in papers for span in paper.tagged(tag) if not _overlaps(span, taken)):
         name = bare(one_line(span.text))
         inside = [
             each for _, (_, each, _) in candidates[:50] if _overlaps(each, [span]) and len(each.text) >= len(name)
         ]
-        is_country = any(place.level == "country" for place in gazetteer().named(key(name))) and tag == Tag.STATE
-        if (
-            len(key(name)) > 2
-            and key(name) not in UNIT_WORDS
-            and not _COMPASS.fullmatch(key(name))
-            and not inside
-            and not is_country
-        ):
+        # The gazetteer has nearly every state, so one that it lacks must be called a state on the label.
+        announced = tag == Tag.COUNTY or key(name) != key(span.text) or is_prompted(sheet, span) > 0.9
+        is_name = len(key(name)) > 2 and key(name) not in UNIT_WORDS and not _COMPASS.fullmatch(key(name))
+        if is_name and not inside and announced and not any(_overlaps(span, [m.span]) for m in countries):
             candidates.append((0.75 * weight(span), (name, span, None)))
     chosen = choose([each for each in candidates if each[0] > 0.3], lambda one, other: key(one[0]) == key(other[0]))
     if not chosen:
