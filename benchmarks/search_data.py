@@ -27,8 +27,11 @@ class Flora:
 
     def sheets(self, count: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         species = self.random.integers(self.species, size=count)
-        rows = self._centres[species] + 0.9 * self._draw(count)
-        return species, rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        rows = self._centres[species]
+        for part in np.array_split(rows, 1 + count // 50_000):
+            part += 0.9 * self._draw(len(part))
+            part /= np.linalg.norm(part, axis=1, keepdims=True)
+        return species, rows
 
 
 def letters(number: int) -> str:

@@ -14,7 +14,7 @@ Payload: TypeAlias = dict[str, Any]
 
 GRAPH_LINKS = 16
 BUILD_BREADTH = 100
-SEARCH_BREADTH = 192
+SEARCH_BREADTH = 512  # at a million vectors, a narrow walk can end among the wrong family
 OVERSAMPLING = 4.0
 
 
