@@ -127,7 +127,7 @@ def test_the_route_fits_a_head_on_a_collection(stack, collection):
     for name in PLANTS:
         for seed in range(2):
             stack.client.put_specimen(collection, f"{name} {seed}", jpeg(photo(name, seed)), {"scientificName": name})
-    found = stack.client.quadrat(photo_of_plot, collection=collection, scales=[2], threshold=0.1)
+    found = stack.client.quadrat(photo_of_plot, collection=collection, scales=[2])
     assert {each.name: {tile.box[0] for tile in each.tiles} for each in found.species} == {
         "Rosa rubra": {0},
         "Poa viridis": {0.5},

@@ -8,6 +8,7 @@ from vasculum.wire import Vectors
 from vasculum_search.analysis.head import fit_head
 
 _UNFAMILIAR = 0.05  # the share of reference photos that would themselves be damped
+_STRICTEST = 0.7  # a few near-identical reference photos would otherwise make every tile unfamiliar
 
 
 def fit_species_head(features: Vectors, names: list[str]) -> SpeciesHead:
@@ -30,5 +31,5 @@ def fit_species_head(features: Vectors, names: list[str]) -> SpeciesHead:
         weights=weights,
         bias=bias,
         typical=directions(sums),
-        least_similarity=float(np.quantile(to_the_others, _UNFAMILIAR)) if len(to_the_others) else 0,
+        least_similarity=min(float(np.quantile(to_the_others, _UNFAMILIAR)), _STRICTEST) if len(to_the_others) else 0,
     )
