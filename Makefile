@@ -27,7 +27,7 @@ proto: .venv/installed-dev
 	$(BIN)/python scripts/contracts.py
 
 pins: .venv/installed-dev
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
 		--custom-compile-command "make pins" --output-file constraints.txt pyproject.toml
 
 $(BIN)/python:

@@ -119,7 +119,7 @@ def test_a_mislabel_is_dismissed_or_accepted(page, visit, stack, named):
 
 
 def test_duplicates_are_linked_under_one_name(page, visit, stack, collection):
-    gathering = {"recordedBy": collection, "recordNumber": "77", "eventDate": "1934-04-17"}
+    gathering = {"recordedBy": "S. Lindqvist", "recordNumber": "77", "eventDate": "1934-04-17"}
     first = stack.client.put_specimen(collection, "a", record=gathering | {"scientificName": "Poa annua"})
     stack.client.put_specimen(collection, "b", record=gathering | {"scientificName": "Poa supina"})
     visit("check", tab="duplicates")

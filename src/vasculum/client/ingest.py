@@ -48,7 +48,9 @@ class IngestCalls(ExchangeCalls, SpecimenCalls, JobCalls):
         self.put_collection(collection)
         if table:
             may_send = not on_server and not options.get("skip_images")
-            own = options | {"images": on_server} | ({"webhook_url": None} if may_send and (files or images) else {})
+            own: dict[str, Any] = options | {"images": on_server}
+            if may_send and (files or images):  # the webhook is for the end of the images' job
+                own["webhook_url"] = None
             done.append(self.wait(self.start_import(collection, table, **own), on_progress))
             if may_send and table == path:
                 folder = Path(images or folder)

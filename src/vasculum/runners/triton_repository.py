@@ -26,7 +26,7 @@ def write_onnx_model(repository: Path, name: str, file: Path, target: Target, ma
     graph = onnx.load(file).graph
     inputs, outputs = [_port(each) for each in graph.input], [_port(each) for each in graph.output]
     if target == "python":
-        script = Path(__file__).with_name("triton_onnx_model.py.txt").read_text(encoding="utf-8")
+        script = Path(__file__).with_name("triton_onnx_model.py").read_text(encoding="utf-8")
         folder = write_python_model(repository, name, script, inputs, outputs, gpu=False, max_batch=max_batch)
     else:
         config = _config(name, "onnxruntime", inputs, outputs, target == "gpu", max_batch)
