@@ -1,14 +1,13 @@
 """`vasculum serve` on one machine: models, first key, the four services, and how to begin."""
 
 import signal
+import subprocess
 import sys
 from contextlib import suppress
 
 from vasculum.sample import draw_sheet
 from vasculum.service.locks import only_process
-from vasculum_cli.supervisor import Supervisor
-from vasculum_embedder.models import fetch_default
-from vasculum_embedder.settings import EmbedderSettings
+from vasculum_cli.supervisor import VASCULUM, Supervisor
 from vasculum_gateway.catalogue.database import Catalogue
 from vasculum_gateway.keys import Keys
 from vasculum_gateway.settings import GatewaySettings
@@ -20,7 +19,9 @@ def run_installation(host: str, port: int) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with only_process(settings.data_dir, "installation"), suppress(KeyboardInterrupt):
         supervisor = Supervisor(host, port)
-        fetch_default(EmbedderSettings())
+        # In a process of its own, which gives back the gigabyte that preparing the models takes.
+        if status := subprocess.run([*VASCULUM, "models", "fetch"]).returncode:
+            sys.exit(status)
         print("Starting the four services...", file=sys.stderr)
         with supervisor:
             supervisor.wait_until_ready()

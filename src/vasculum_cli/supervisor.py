@@ -12,6 +12,7 @@ import httpx
 
 from vasculum.errors import Conflict, VasculumError, error_from
 
+VASCULUM = (sys.executable, "-m", "vasculum_cli")
 _URL_SETTINGS = {
     "label-reader": "VASCULUM_READER_URL",
     "embedder": "VASCULUM_EMBEDDER_URL",
@@ -77,16 +78,7 @@ class Supervisor:
     def _start(self, name: str) -> None:
         host, port = self._addresses[name]
         urls = {setting: f"http://{_LOOPBACK}:{self._addresses[each][1]}" for each, setting in _URL_SETTINGS.items()}
-        command = [
-            sys.executable,
-            "-m",
-            "vasculum_cli",
-            "serve",
-            name,
-            f"--host={host}",
-            f"--port={port}",
-            "--supervised",
-        ]
+        command = [*VASCULUM, "serve", name, f"--host={host}", f"--port={port}", "--supervised"]
         self._processes[name] = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | urls)
 
 
