@@ -16,7 +16,8 @@ from vasculum_gateway.settings import GatewaySettings
 def run_installation(host: str, port: int) -> None:
     settings = GatewaySettings()
     keys = Keys(Catalogue(settings))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts a background job with SIGINT ignored
+        signal.signal(stop, signal.default_int_handler)
     with only_process(settings.data_dir, "installation"), suppress(KeyboardInterrupt):
         supervisor = Supervisor(host, port)
         # In a process of its own, which gives back the gigabyte that preparing the models takes.
