@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file
 
 from tests.embedder.plants import drawn_sheet, jpeg
 from vasculum_embedder.models import find_model
@@ -41,6 +42,16 @@ def test_each_method_learns_and_writes_a_model_that_embeds(cli, tiny, sheets, tm
         for model in (tiny["basic"], tmp_path)
     )
     assert before["space"] != after["space"] and len(after["embedding"]) == 64
+
+
+def test_simclr_takes_its_batch_statistics_from_whole_sheets(cli, tiny, sheets, tmp_path):
+    def first_layer_mean(crop_share):
+        options = [*SMALL, "--epochs", 1, "--learning-rate", 1e-9, "--crop-share", crop_share]
+        cli("train", "simclr", sheets, "--out", tmp_path / str(crop_share), "--from", tiny["basic"], *options)
+        weights = load_file(tmp_path / str(crop_share) / "model.safetensors")
+        return weights["embedder.embedder.normalization.running_mean"]
+
+    assert first_layer_mean(0.05) == pytest.approx(first_layer_mean(0.9), abs=1e-4)
 
 
 def test_a_classifier_starts_from_simclr_keeps_its_preprocessing_and_resumes(cli, tiny, sheets, tmp_path):

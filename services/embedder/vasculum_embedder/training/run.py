@@ -1,17 +1,20 @@
 """From a recipe and pictures to a model folder."""
 
+import copy
 import hashlib
 import json
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 import transformers
 from safetensors.torch import save
+from torch.optim.swa_utils import update_bn
 from torch.utils.data import default_collate
 
 from vasculum.errors import BadInput, Conflict
@@ -25,6 +28,7 @@ from vasculum_embedder.training.recipes import Recipe
 
 RUN_FOLDER = "training"
 _ENOUGH_TO_VALIDATE = 200  # with fewer sheets, a tenth of them would pick the best epoch by chance
+_STATISTICS_SHEETS, _STATISTICS_BATCH = 60, 10
 
 
 def check_can_train(start: Model, out: Path) -> None:
@@ -52,7 +56,7 @@ def train_encoder(
         _objective(recipe, start, len(names)),
         training,
         loss=lambda objective, batch: objective.loss(*batch),
-        save=partial(_save, recipe=recipe, class_names=names, out=out),
+        save=partial(_save, recipe=recipe, class_names=names, out=out, training=training),
         validate=partial(_mean_score, examples=held_out, batch_size=plan.batch_size) if held_out else None,
         identity={
             **recipe.model_dump(exclude={*Plan.model_fields, "start"}),
@@ -105,15 +109,30 @@ def _objective(recipe: Recipe, start: Model, class_count: int) -> Objective:
             return Classifier(backbone, start.channels, class_count)
 
 
+def _batches(examples: Examples, size: int, objective: Objective) -> Iterator[Any]:
+    device = next(objective.parameters()).device
+    for positions in np.array_split(range(len(examples)), -(-len(examples) // size)):
+        yield on_device(default_collate([examples[position] for position in positions]), device)
+
+
 def _mean_score(objective: Objective, examples: Examples, batch_size: int) -> float:
-    total, device = 0.0, next(objective.parameters()).device
-    for positions in np.array_split(range(len(examples)), -(-len(examples) // batch_size)):
-        batch = default_collate([examples[position] for position in positions])
-        total += objective.score(*on_device(batch, device)).item() * len(positions)
-    return total / len(examples)
+    batches = _batches(examples, batch_size, objective)
+    return sum(objective.score(pictures, classes).item() * len(classes) for pictures, classes in batches) / len(
+        examples
+    )
 
 
-def _save(objective: Objective, recipe: Recipe, class_names: list[str], out: Path) -> None:
+def _fitted_to_whole_sheets(objective: Objective, training: Examples) -> Objective:
+    """Batch normalisation has learnt the statistics of recoloured crops, and will be served whole sheets."""
+    sheets = replace(training, sheets=training.sheets[:_STATISTICS_SHEETS], companions=_once, vary=as_served)
+    fitted = copy.deepcopy(objective)
+    update_bn(_batches(sheets, _STATISTICS_BATCH, fitted), fitted)
+    return fitted
+
+
+def _save(objective: Objective, recipe: Recipe, class_names: list[str], out: Path, training: Examples) -> None:
+    if recipe.method == "simclr":
+        objective = _fitted_to_whole_sheets(objective, training)
     with tempfile.TemporaryDirectory(dir=out / RUN_FOLDER) as name:
         scratch = Path(name)
         objective.backbone.config.save_pretrained(scratch)
