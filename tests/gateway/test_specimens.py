@@ -31,6 +31,11 @@ def test_ids_as_herbaria_write_them(stack, collection, specimen_id):
         stack.client.specimen(collection, specimen_id)
 
 
+def test_the_plants_box_leaves_out_the_label(stack):
+    _, top, _, bottom = stack.client.mask(sheet(0)).box
+    assert top < 0.2 and 0.6 < bottom < 0.85
+
+
 def test_slashes_need_no_escaping(stack, collection):
     path = f"/v1/collections/{collection}/specimens/B/10/019"
     assert stack.http.put(path, files={"file": sheet(0, 400)}).json()["id"] == "B/10/019"

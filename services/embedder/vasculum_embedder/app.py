@@ -9,8 +9,9 @@ from typing import Annotated
 
 from fastapi import FastAPI, Query, Response
 from PIL import Image
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
+from vasculum.api.search import Mask
 from vasculum.errors import NotFound, Unavailable
 from vasculum.images import open_image
 from vasculum.service.shell import create_service
@@ -36,12 +37,6 @@ class Space(BaseModel):
 class Models(BaseModel):
     default: str
     models: list[str]
-
-
-class Mask(BaseModel):
-    box: list[float] = Field(description="left, top, right, bottom as shares; the whole image if it shows no plant")
-    mask: str = Field(description="A PNG in base64, white where the plant is")
-    coverage: float = Field(description="The plant's share of the image")
 
 
 def create_app(settings: EmbedderSettings | None = None) -> FastAPI:

@@ -37,6 +37,12 @@ class Sheet(BaseModel):
     record: Record = {}
 
 
+class Mask(BaseModel):
+    box: list[float] = Field(description="left, top, right, bottom as shares; the whole image if it shows no plant")
+    mask: str = Field(description="A PNG in base64, white where the plant is")
+    coverage: float = Field(description="The plant's share of the image")
+
+
 class Hit(Sheet):
     score: float = Field(description="Cosine similarity of the two images, at most 1.")
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from vasculum.api.search import Embedding
+from vasculum.api.search import Embedding, Mask
 from vasculum.api.specimens import Collection, Collections, Specimen, SpecimenPage
 from vasculum.client.transport import File, Transport, collection_path, specimen_path
 from vasculum.darwin_core import Value
@@ -21,6 +21,9 @@ class SpecimenCalls(Transport):
 
     def embed(self, image: File, *, model: str | None = None) -> Embedding:
         return self._call(Embedding, "POST", "/v1/embeddings", file=image, params={"model": model})
+
+    def mask(self, image: File) -> Mask:
+        return self._call(Mask, "POST", "/v1/masks", file=image)
 
     def collections(self) -> list[Collection]:
         return self._call(Collections, "GET", "/v1/collections").collections

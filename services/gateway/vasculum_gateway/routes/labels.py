@@ -1,6 +1,6 @@
 from fastapi import APIRouter
 
-from vasculum.api.search import Embedding
+from vasculum.api.search import Embedding, Mask
 from vasculum.reading import LabelText, Reading, ReadingOptions
 from vasculum_gateway import collections
 from vasculum_gateway.access import Reader, TheGateway, Uploaded
@@ -30,3 +30,9 @@ def embed_image(gateway: TheGateway, upload: Uploaded, model: str | None = None)
     """An image's vector, of unit length. Nothing is stored."""
     vectors = gateway.peers.embed(upload.file, model)
     return Embedding(source=upload.filename, space=vectors.space, embedding=vectors.rows[0].tolist())
+
+
+@router.post("/v1/masks")
+def mask_plant(gateway: TheGateway, upload: Uploaded) -> Mask:
+    """Where the plant is in an image. Nothing is stored."""
+    return Mask.model_validate_json(gateway.peers.embedder.send_image("/v1/mask", upload.file).content)
