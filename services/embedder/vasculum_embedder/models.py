@@ -13,6 +13,7 @@ import onnx
 from pydantic import ValidationError
 from safetensors.numpy import load_file
 
+from vasculum.digests import file_digest
 from vasculum.errors import BadInput, NotFound, Unavailable
 from vasculum.settings import Settings
 from vasculum_embedder.description import (
@@ -89,17 +90,12 @@ class Model:
 
 @cache
 def locator_network() -> Network:
-    name = f"plant-locator-{_digest(PLANT_HEAD)[:16]}"
+    name = f"plant-locator-{file_digest(PLANT_HEAD)[:16]}"
     return Network(name, lambda: locator_graph(_read(DINOV2_SMALL), load_file(PLANT_HEAD)))
 
 
 def _read(weights: HubWeights) -> Checkpoint:
     return Checkpoint.read(download(weights.repository, weights.revision))
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def served_names(settings: EmbedderSettings) -> list[str]:
@@ -128,7 +124,7 @@ def _read_folder(name: str, folder: Path) -> Model:
     try:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         preprocessing = Preprocessing.model_validate_json(described.read_bytes() if described.exists() else "{}")
-        digest = _digest(folder / _WEIGHTS_FILE)
+        digest = file_digest(folder / _WEIGHTS_FILE)
     except FileNotFoundError as error:
         raise BadInput(f"{name} is not a model folder: it lacks {Path(error.filename).name}.") from error
     except ValidationError as error:

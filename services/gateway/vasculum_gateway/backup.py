@@ -23,12 +23,13 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import Column, LargeBinary, Table, delete, func, insert, select, text
 from sqlalchemy.orm import Session
 
+from vasculum.digests import file_digest
 from vasculum.errors import BadInput, Conflict, NotFound
 from vasculum.parallel import in_order
 from vasculum_gateway import catalogue as catalogue_package
 from vasculum_gateway.catalogue.database import Catalogue
 from vasculum_gateway.catalogue.tables import CollectionRow, ImageRow, KeyRow, ReplicaRow, Row, SpecimenRow, UtcTime
-from vasculum_gateway.image_store import ImageStore, file_digest, original_key, thumbnail_key
+from vasculum_gateway.image_store import ImageStore, original_key, thumbnail_key
 from vasculum_gateway.settings import GatewaySettings
 from vasculum_gateway.snapshot import snapshot
 

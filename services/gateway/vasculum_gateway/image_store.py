@@ -1,6 +1,5 @@
 """Originals, unchanged, and their thumbnails, filed by the hash of their content."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +9,7 @@ from pathlib import Path
 from obstore.exceptions import GenericError
 from obstore.store import LocalStore, ObjectStore, from_url
 
+from vasculum.digests import file_digest
 from vasculum.errors import Conflict, Unavailable
 from vasculum.images import open_image
 from vasculum_gateway.catalogue.tables import ImageRow
@@ -103,11 +103,6 @@ class ImageStore:
         with _reachable(), suppress(FileNotFoundError):
             return bool(self.blobs.head(key))
         return False
-
-
-def file_digest(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 @lru_cache(1024)

@@ -1,6 +1,5 @@
 """Imports what lies on this machine into a gateway that may be elsewhere, one image at a time."""
 
-import hashlib
 import os
 import re
 import unicodedata
@@ -16,6 +15,7 @@ from vasculum.api.jobs import Job
 from vasculum.client.exchange import ExchangeCalls
 from vasculum.client.jobs import JobCalls
 from vasculum.client.specimens import SpecimenCalls
+from vasculum.digests import file_digest
 from vasculum.errors import BadInput, NotFound, TooLarge
 from vasculum.files import IMAGE_SUFFIX, is_url, is_visible, path_parts, stem
 from vasculum.parallel import in_order
@@ -114,8 +114,7 @@ class IngestCalls(ExchangeCalls, SpecimenCalls, JobCalls):
         def send(numbered: tuple[int, Path]) -> None:
             number, file = numbered
             try:
-                with file.open("rb") as content:
-                    sha256 = hashlib.file_digest(content, "sha256").hexdigest()
+                sha256 = file_digest(file)
                 if self.send_item(job.id, number, sha256=sha256).status == "waiting":
                     self.send_item(job.id, number, file)
             except (OSError, TooLarge) as error:  # one file fails alone
