@@ -1,7 +1,8 @@
 """Failures whose message is meant for the user. The HTTP edge and the command line both show them as they are."""
 
 import errno
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     import httpx
@@ -52,6 +53,17 @@ class Unavailable(VasculumError):
 
     status = 503
     title = "Temporarily unavailable"
+
+
+class _Invalid(Protocol):
+    def errors(self) -> Sequence[Any]: ...
+
+
+def faults(error: _Invalid, name: Callable[[str], str] = str) -> str:
+    """A pydantic error in one line. `name` turns a field's path into what the user typed, such as an option."""
+    found = [(".".join(map(str, each["loc"]))[:200], each["msg"]) for each in error.errors()[:10]]
+    worded = (f"{name(path)}: " * bool(path) + cause.removeprefix("Value error, ") for path, cause in found)
+    return "; ".join(worded)
 
 
 def is_disk_full(error: Exception) -> bool:

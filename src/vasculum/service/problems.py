@@ -5,11 +5,11 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from vasculum.errors import BadInput, Unavailable, VasculumError, is_disk_full
+from vasculum.errors import BadInput, Unavailable, VasculumError, faults, is_disk_full
 
 PROBLEM_JSON = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
@@ -36,8 +36,7 @@ def answer_with_problems(app: FastAPI) -> None:
         app.add_exception_handler(kind, handle)
 
 
-def describe(error: RequestValidationError | ValidationError) -> str:
-    return "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}".lstrip(": ") for each in error.errors()[:10])
+describe = faults
 
 
 def _as_problem(error: Exception) -> Problem:
@@ -49,7 +48,7 @@ def _as_problem(error: Exception) -> Problem:
         case HTTPException():
             return Problem(title=HTTPStatus(error.status_code).phrase, status=error.status_code, detail=error.detail)
         case RequestValidationError():
-            return _as_problem(BadInput(describe(error)))
+            return _as_problem(BadInput(faults(error)))
         case OSError() if is_disk_full(error):
             return _as_problem(Unavailable("The disk is full. Nothing of this request was stored."))
         case ClientDisconnect():

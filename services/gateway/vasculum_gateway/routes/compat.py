@@ -8,9 +8,8 @@ from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, ValidationError
 
-from vasculum.errors import BadInput, VasculumError
+from vasculum.errors import BadInput, VasculumError, faults
 from vasculum.files import file_name, is_url
-from vasculum.service.problems import describe
 from vasculum_gateway import vouchervision
 from vasculum_gateway.access import Reader, TheGateway, Uploaded
 from vasculum_gateway.fetching import checked_url
@@ -28,7 +27,7 @@ class _WithErrorKey(APIRoute):
             try:
                 return await handle(request)
             except (RequestValidationError, ValidationError) as error:
-                cause, status = describe(error), 400
+                cause, status = faults(error), 400
             except VasculumError as error:
                 cause, status = str(error), error.status if error.status in (403, 500, 503) else 400
             return JSONResponse({"error": cause, "detail": cause, "status": status}, status)
