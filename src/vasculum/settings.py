@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import Literal
 
-import platformdirs
 from pydantic import Field, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from vasculum.errors import BadInput
+from vasculum.local import default_data_dir
 
 
 def usable_cores() -> int:
@@ -18,7 +18,7 @@ def usable_cores() -> int:
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="VASCULUM_", env_ignore_empty=True)
 
-    data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("vasculum", appauthor=False))
+    data_dir: Path = Field(default_factory=default_data_dir)
     cluster_token: SecretStr | None = None
     max_upload_bytes: PositiveInt = 2**30
     max_pixels: PositiveInt = 400_000_000
@@ -34,7 +34,12 @@ class Settings(BaseSettings):
         if self.replicas > 1 and missing:
             raise BadInput(f"{self.replicas} replicas cannot share an embedded store. Set {' and '.join(missing)}.")
 
+    def make_data_dir(self) -> Path:
+        """Closed to other users whichever command comes first, since the catalogue will lie in it."""
+        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self.data_dir
+
     @property
     def model_dir(self) -> Path:
         """Models converted or compiled for this machine. Safe to delete."""
-        return self.data_dir / "models"
+        return self.make_data_dir() / "models"

@@ -6,13 +6,18 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import quote
 
 from vasculum import Client
 from vasculum.api.imports import ImportItem, ImportPreview, Tally
 from vasculum.api.jobs import Job
 from vasculum.errors import BadInput, Conflict
-from vasculum.tables import spreadsheet_safe
-from vasculum_cli.batch import progress_bar
+from vasculum.folders import entries_below, is_image
+from vasculum.tables import TABLE_SUFFIXES, spreadsheet_safe
+from vasculum_cli.batch import note_passed_over, progress_bar
+from vasculum_cli.gateway import connect
+from vasculum_cli.listing import note, printable
+from vasculum_cli.outputs import check_new
 
 _SHOWN_ITEMS = 20
 _RETRIES = 14  # two minutes, which sees a gateway through a restart
@@ -32,16 +37,23 @@ class Ingestion:
     client: Client = field(init=False)
 
     def __post_init__(self) -> None:
-        with Client(retries=1) as impatient:
-            impatient.request("GET", "/v1/key")
-        self.client = Client(retries=_RETRIES)
+        self.client = connect(retries=_RETRIES)
 
     def run(self, sources: Sequence[str], report: Path | None) -> None:
-        if report and report.exists():
-            raise Conflict(f"{report} exists already. Remove it or name another file.")
-        with progress_bar() as bar:
-            task = bar.add_task("Importing", total=None)
-            jobs = list(self._jobs(sources, lambda job: bar.update(task, completed=job.done, total=job.total)))
+        check_new(report)
+        known = [each.name for each in self.client.collections()]
+        if known and self.collection not in known and self.kind != "retry":
+            note(f"{self.collection} will be a new collection, beside {', '.join(known)}.")
+        try:
+            with progress_bar() as bar:
+                task = bar.add_task("Importing", total=None)
+                jobs = list(self._jobs(sources, lambda job: bar.update(task, completed=job.done, total=job.total)))
+        except KeyboardInterrupt:
+            note("Stopped. What has arrived is kept, and the same command does the rest.")
+            raise
+        for folder in (Path(source) for source in sources if self._is_here(source) and Path(source).is_dir()):
+            others = (entry for entry in entries_below(folder) if not is_image(entry))
+            note_passed_over([entry for entry in others if not entry.name.lower().endswith(TABLE_SUFFIXES)])
         for job in jobs:
             self._summarise(job)
         if not self.options["skip_images"] and (awaited := next(self.client.awaited_images(self.collection), None)):
@@ -52,6 +64,7 @@ class Ingestion:
             raise BadInput(f"{failed:,} failed; the rest is stored. Mend the cause and run the same command again.")
         if any(job.status == "cancelled" for job in jobs):
             raise Conflict("The import was cancelled. What it had done is stored.")
+        note(f"Review it at {self.client.url}/#/{quote(self.collection)}/review")
 
     def preview(self, sources: Sequence[str]) -> None:
         if self.kind != "path":
@@ -118,8 +131,8 @@ def _show(preview: ImportPreview) -> None:
         _say(f"{item.source} becomes {item.specimen or 'a specimen of its own'}")
         for term, value in item.record.items():
             _say(f"  {term}: {str(value)[:100]}")
-    for note in preview.notes:
-        _say(note)
+    for remark in preview.notes:
+        _say(remark)
     _list(preview.flagged[:_SHOWN_ITEMS], preview.flagged_total)
 
 
@@ -131,5 +144,4 @@ def _list(items: Sequence[ImportItem], total: int) -> None:
 
 
 def _say(line: str) -> None:
-    """A cell or a barcode may hold terminal escapes."""
-    print("".join(character if character.isprintable() else " " for character in line))
+    print(printable(line))

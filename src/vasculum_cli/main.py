@@ -5,26 +5,42 @@ import io
 import pkgutil
 import sys
 
-from vasculum.errors import VasculumError
+from vasculum.errors import VasculumError, faults
 from vasculum_cli import commands
 from vasculum_cli.app import app
+
+_FOR_TRAINING = ("torch", "transformers", "matplotlib", "faker")
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Windows would write redirected output in a legacy code page
+        # Windows would write redirected output in a legacy code page. A closed pipe must show while a command runs.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
+    # httpx would import its own command line, which takes longer than httpx.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}")
     try:
         app(prog_name="vasculum")
-    except (VasculumError, OSError) as error:
-        sys.exit(f"Error: {error}")
-    except ValueError as error:
-        from pydantic import ValidationError
-
-        if not isinstance(error, ValidationError) or not error.title.endswith("Settings"):
+    except Exception as error:
+        if not (cause := _explained(error)):
             raise
-        sys.exit("\n".join(f"Error: VASCULUM_{str(*e['loc'][:1]).upper()}: {e['msg']}" for e in error.errors()))
-    except ModuleNotFoundError as error:
-        extra = "train" if error.name in ("torch", "transformers", "matplotlib") else "all"
-        sys.exit(f"Error: this command needs {error.name}. Install Vasculum again with its [{extra}] extra.")
+        sys.exit(f"Error: {cause}")
+
+
+def _explained(error: Exception) -> str | None:
+    from pydantic import ValidationError
+
+    match error:
+        case OSError(filename=file, strerror=cause) if file:
+            return f"{file}: {cause}."
+        case VasculumError() | OSError():
+            return str(error)
+        case ValidationError() if error.title.endswith("Settings"):
+            return faults(error, lambda field: f"VASCULUM_{field.upper()}")
+        case ModuleNotFoundError(name=name):
+            extra = "train" if name in _FOR_TRAINING else "all"
+            return (
+                f'This needs {name}. Install Vasculum with its [{extra}] extra: pip install ".[{extra}]" in its folder.'
+            )
+    return None

@@ -1,38 +1,42 @@
-"""Writes readings as JSON lines, as CSV or as tables for the terminal."""
+"""Writes readings as JSON lines, as CSV, as a workbook, or as tables for the terminal."""
 
 import csv
 import io
 import json
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import Any, BinaryIO, TextIO, TypeAlias
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vasculum.darwin_core import TERMS
-from vasculum.errors import Conflict
+from vasculum.darwin_core import TERMS, Record
 from vasculum.reading import SURE, Reading
 from vasculum.tables import spreadsheet_safe
+from vasculum_cli.listing import printable
+
+SaveRows: TypeAlias = Callable[[Sequence[str], Iterable[Record]], None]
 
 _FIRST_COLUMNS = ("source", "catalogNumber", "scientificName", "recordedBy", "recordNumber", "eventDate", "country")
 _LAST_COLUMNS = ("verbatimLabel", "unsure", "warnings")
+_AND = " | "
 
 
-def write_readings(readings: Iterable[Reading], form: str | None, output: Path | None) -> None:
-    if output and output.exists():
-        raise Conflict(f"{output} exists already. Remove it or name another file.")
-    if form is None:
-        form = "csv" if output and output.suffix.lower() == ".csv" else "jsonl"
-        form = "table" if output is None and sys.stdout.isatty() else form
+def write_readings(readings: Iterable[Reading], form: str, output: Path | None) -> None:
+    if output and form == "xlsx":
+        with output.open("xb") as workbook:
+            return _write_rows(readings, partial(_save_workbook, workbook))
     encoding = "utf-8-sig" if form == "csv" else "utf-8"  # the mark makes Excel show accents
     with output.open("x", encoding=encoding) if output else nullcontext(sys.stdout) as file:
-        {"jsonl": _write_jsonl, "csv": _write_csv, "table": _write_tables}[form](readings, file)
+        if form == "csv":
+            return _write_rows(readings, partial(_save_csv, file))
+        return _write_tables(readings, file) if form == "table" else _write_jsonl(readings, file)
 
 
 def _write_jsonl(readings: Iterable[Reading], file: TextIO) -> None:
@@ -40,11 +44,9 @@ def _write_jsonl(readings: Iterable[Reading], file: TextIO) -> None:
         print(reading.model_dump_json(), file=file, flush=True)
 
 
-def _write_csv(readings: Iterable[Reading], file: TextIO) -> None:
+def _write_rows(readings: Iterable[Reading], save: SaveRows) -> None:
     """The header names the terms that were found, so rows wait on disk. An interrupted run still writes them."""
-    if isinstance(file, io.TextIOWrapper):
-        file.reconfigure(newline="")
-    found = set(_FIRST_COLUMNS)
+    found: set[str] = set()
     with tempfile.TemporaryFile("w+", encoding="utf-8") as rows:
         try:
             for reading in readings:
@@ -52,16 +54,48 @@ def _write_csv(readings: Iterable[Reading], file: TextIO) -> None:
                 print(json.dumps(_row(reading)), file=rows)
         finally:
             others = [term for term in TERMS if term in found and term not in (*_FIRST_COLUMNS, *_LAST_COLUMNS)]
-            writer = csv.DictWriter(file, [*_FIRST_COLUMNS, *others, *_LAST_COLUMNS])
-            writer.writeheader()
             rows.seek(0)
-            writer.writerows(map(json.loads, rows))
+            save([*_FIRST_COLUMNS, *others, *_LAST_COLUMNS], map(json.loads, rows))
 
 
-def _row(reading: Reading) -> dict[str, str]:
+def _row(reading: Reading) -> dict[str, Any]:
     unsure = [term for term in reading.record if reading.confidence.get(term, 1) < SURE]
-    notes = {"source": reading.source, "unsure": " | ".join(unsure), "warnings": " | ".join(reading.warnings)}
-    return {column: spreadsheet_safe(value) for column, value in {**reading.record, **notes}.items()}
+    notes = {"source": reading.source, "unsure": _AND.join(unsure), "warnings": _AND.join(reading.warnings)}
+    return reading.record | notes
+
+
+def _save_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Record]) -> None:
+    if isinstance(file, io.TextIOWrapper):
+        file.reconfigure(newline="")
+    writer = csv.writer(file)
+    writer.writerow(columns)
+    writer.writerows([spreadsheet_safe(row.get(column)) for column in columns] for row in rows)
+
+
+def _save_workbook(file: BinaryIO, columns: Sequence[str], rows: Iterable[Record]) -> None:
+    """Unlike a CSV file it keeps leading zeros and partial dates when it is opened. Unsure values are yellow."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import PatternFill
+
+    workbook, yellow = Workbook(write_only=True), PatternFill("solid", fgColor="FFF2A8")
+    sheet = workbook.create_sheet("Records")
+    sheet.freeze_panes, sheet.sheet_format.defaultColWidth = "B2", 24
+
+    def cell(value: object, is_unsure: bool) -> object:
+        made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value)
+        if isinstance(value, str):
+            made.data_type = "s"  # never a formula
+        if is_unsure:
+            made.fill = yellow
+        return made
+
+    sheet.append(columns)
+    for row in rows:
+        unsure = str(row["unsure"]).split(_AND)
+        sheet.append([cell(row.get(column), column in unsure) for column in columns])
+    workbook.save(file)
 
 
 def _write_tables(readings: Iterable[Reading], file: TextIO) -> None:
@@ -73,14 +107,9 @@ def _write_tables(readings: Iterable[Reading], file: TextIO) -> None:
             if term != "verbatimLabel":
                 confidence = reading.confidence.get(term, 1)
                 mark = Text(f"{confidence:.2f}") if confidence >= SURE else Text(f"{confidence:.2f} check", "yellow")
-                table.add_row(term, _shown(value), mark if term in reading.confidence else "")
-        console.print(_shown(reading.source, "bold"), soft_wrap=True)
+                table.add_row(term, Text(printable(value)), mark if term in reading.confidence else "")
+        console.print(Text(printable(reading.source), "bold"), soft_wrap=True)
         console.print(table if table.rows else "No field was read.")
         for warning in reading.warnings:
-            console.print(_shown(f"Warning: {warning}", "yellow"))
+            console.print(Text(printable(f"Warning: {warning}"), "yellow"))
         console.print()
-
-
-def _shown(value: object, style: str = "") -> Text:
-    """A barcode or a text file may hold terminal escapes."""
-    return Text("".join(character if character.isprintable() else " " for character in str(value)), style)

@@ -31,8 +31,7 @@ def cluster_token(settings: Settings) -> SecretStr:
     """Unless one is set, services that share a data folder share a token made there."""
     if settings.cluster_token:
         return settings.cluster_token
-    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file = settings.data_dir / "cluster-token"
+    file = settings.make_data_dir() / "cluster-token"
     with FileLock(file.with_suffix(".lock")):
         file.touch(mode=0o600)
         if not file.stat().st_size:

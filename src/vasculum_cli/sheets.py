@@ -11,19 +11,17 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 Source = Annotated[Path | None, typer.Argument(help="A folder of images, or a table with a `file` column.")]
-Collection = Annotated[
-    str | None, typer.Option(help="A stored collection instead, through VASCULUM_URL and VASCULUM_KEY.")
-]
+Collection = Annotated[str | None, typer.Option(help="A stored collection instead, through the server.")]
 
 
 def find_sheets(source: Path | None, collection: str | None) -> "list[Sheet]":
-    from vasculum import Client
     from vasculum.errors import BadInput
     from vasculum_cli.batch import find_files
+    from vasculum_cli.gateway import connect
     from vasculum_embedder import sheets
 
     if collection and not source:
-        return sheets.from_collection(Client(), collection)
+        return sheets.from_collection(connect(collection), collection)
     if collection or not source:
         raise BadInput("Give either a folder or a table, or --collection.")
     table = source / "specimens.csv" if source.is_dir() else source

@@ -91,4 +91,5 @@ def _free_addresses(host: str, port: int) -> dict[str, tuple[str, int]]:
                 for name, at in wanted.items()
             }
     except OSError as error:
-        raise Conflict(f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port.") from error
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise Conflict(f"Cannot listen on {host}:{port} ({cause}). Choose another --port or --host.") from error

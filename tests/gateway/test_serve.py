@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from tests.stack import Stack, eventually, sheet
+from vasculum import Client
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +23,13 @@ def own(tmp_path_factory):
     with Stack(tmp_path_factory.mktemp("own data"), log=log, **settings) as running:
         running.client.put_collection("main")
         yield running
+
+
+@pytest.fixture
+def dead_url():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unheard.getsockname()[1]}"
 
 
 def run_printed_curl(own):
@@ -38,6 +46,16 @@ def begin_upload(own, length):
 
 def test_the_printed_curl_line_works(own):
     assert run_printed_curl(own)["record"]["genus"] == "Salix"
+
+
+def test_the_printed_command_needs_no_key_and_only_the_owner_can_read_the_one_it_uses(own, tmp_path):
+    (tmp_path / "YOUR-FOLDER").mkdir()
+    (tmp_path / "YOUR-FOLDER/first.jpg").write_bytes(sheet(3))
+    command = shlex.split(next(line for line in own.welcome.splitlines() if " ingest " in line))
+    subprocess.run(command, cwd=tmp_path, env=own.env, check=True)
+    assert own.client.specimen("main", "first").record["genus"] == "Epilobium"
+    own.client.delete_specimen("main", "first")
+    assert (own.data_dir / "gateway.json").stat().st_mode & 0o077 == 0
 
 
 def test_one_request_id_runs_through_the_logs_without_key_or_label_text(own):
@@ -91,15 +109,18 @@ def test_a_job_can_be_cancelled_and_a_killed_service_comes_back(own):
     assert (finished.status, finished.done) == ("succeeded", own.client.collection("main").specimens)
 
 
-def test_specimens_and_jobs_survive_kill_9_and_a_restart_needs_no_network(own):
+def test_specimens_and_jobs_survive_kill_9_and_a_restart_needs_no_network(own, dead_url, monkeypatch):
+    monkeypatch.setenv("VASCULUM_DATA_DIR", str(own.data_dir))
+    keyless, left_behind = Client(), json.loads((own.data_dir / "gateway.json").read_text())["key"]
     for seed in (0, 1, 4):
         own.client.put_specimen("main", str(seed), sheet(seed))
     own.service("search").suspend()
     job = own.client.reindex("main")
     own.kill()
-    own.env["HF_ENDPOINT"] = "http://127.0.0.1:1"
+    own.env["HF_ENDPOINT"] = dead_url
     own.start()
-    assert [hit.id for hit in own.client.similar("main", "0")] == ["4", "1"]
+    assert [hit.id for hit in keyless.similar("main", "0")] == ["4", "1"]
+    assert own.http.get("/v1/key", headers={"X-API-Key": left_behind}).status_code == 401
     assert own.client.wait(job).status == "succeeded"
     assert run_printed_curl(own)["record"]["genus"] == "Salix"
 
@@ -109,6 +130,7 @@ def test_ctrl_c_stops_all_four_and_a_lost_index_fills_again(own):
     processes = own.processes()
     own.process.send_signal(signal.SIGINT)
     assert own.process.wait(60) == 0
+    assert not (own.data_dir / "gateway.json").exists()
     eventually(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in processes))
     shutil.rmtree(own.data_dir / "index")
     own.start()

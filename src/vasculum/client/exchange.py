@@ -7,8 +7,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import httpx
-
 from vasculum.api.exports import ExportFormat
 from vasculum.api.imports import (
     AwaitedImage,
@@ -19,8 +17,7 @@ from vasculum.api.imports import (
     ItemStatus,
 )
 from vasculum.api.jobs import Job
-from vasculum.client.transport import File, Transport, collection_path
-from vasculum.errors import Unavailable, error_from
+from vasculum.client.transport import File, Transport, collection_path, job_path
 
 
 class ExchangeCalls(Transport):
@@ -58,7 +55,7 @@ class ExchangeCalls(Transport):
         self, job_id: str, number: int, image: File | None = None, *, sha256: str | None = None
     ) -> ImportItem:
         """With the hash alone, the item stays `waiting` unless the gateway has that image."""
-        path = f"/v1/jobs/{job_id}/items/{number}"
+        path = f"{job_path(job_id)}/items/{number}"
         return self._call(ImportItem, "PUT", path, file=image, params={"sha256": sha256})
 
     def import_items(
@@ -67,12 +64,12 @@ class ExchangeCalls(Transport):
         """The report. `flagged` keeps the items that failed or have a warning."""
         params: dict[str, Any] = {"status": status, "flagged": flagged, "after": 0}
         while params["after"] is not None:
-            page = self._call(ImportReport, "GET", f"/v1/jobs/{job_id}/items", params=params)
+            page = self._call(ImportReport, "GET", f"{job_path(job_id)}/items", params=params)
             yield from page.items
             params["after"] = page.next
 
     def retry_import(self, job_id: str) -> Job:
-        return self._call(Job, "POST", f"/v1/jobs/{job_id}/retry")
+        return self._call(Job, "POST", f"{job_path(job_id)}/retry")
 
     def awaited_images(self, collection: str, *, arrived: bool = False) -> Iterator[AwaitedImage]:
         after: int | None = 0
@@ -98,19 +95,10 @@ class ExchangeCalls(Transport):
     def stream_export(
         self, collection: str, write: Callable[[bytes], object], format: ExportFormat = "csv", **options: Any
     ) -> None:
-        given = {name: value for name, value in options.items() if value is not None}
-        params = {name: value.isoformat() if isinstance(value, datetime) else value for name, value in given.items()}
-        try:
-            with self.http.stream(
-                "GET", f"{collection_path(collection)}/export", params={"format": format, **params}
-            ) as reply:
-                if reply.is_error:
-                    reply.read()
-                    raise error_from(reply)
-                for block in reply.iter_bytes():
-                    write(block)
-        except httpx.TransportError as error:
-            raise Unavailable(f"The export from {self.http.base_url} did not arrive whole: {error}") from error
+        params = {name: value.isoformat() if isinstance(value, datetime) else value for name, value in options.items()}
+        with self._stream("GET", f"{collection_path(collection)}/export", {"format": format, **params}) as reply:
+            for block in reply.iter_bytes():
+                write(block)
 
 
 def _form(options: dict[str, Any], **more: object) -> dict[str, str]:

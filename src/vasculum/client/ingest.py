@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from vasculum.client.specimens import SpecimenCalls
 from vasculum.digests import file_digest
 from vasculum.errors import BadInput, NotFound, TooLarge
 from vasculum.files import IMAGE_SUFFIX, is_url, is_visible, path_parts, stem
+from vasculum.folders import images_below, is_image, shown_name
 from vasculum.parallel import in_order
 from vasculum.tables import TABLE_SUFFIXES
 
@@ -79,7 +80,7 @@ class IngestCalls(ExchangeCalls, SpecimenCalls, JobCalls):
         ]
         if len(tables) > 1:
             raise BadInput(f"Several tables name images ({', '.join(t.name for t in tables)}). Ingest one of them.")
-        return path, sorted(_images_below(path)), next(iter(tables), None)
+        return path, images_below(path), next(iter(tables), None)
 
     def _names_images(self, collection: str, table: Path, options: dict[str, Any]) -> bool:
         with suppress(BadInput) if table.suffix.lower() == ".txt" else nullcontext():
@@ -89,14 +90,14 @@ class IngestCalls(ExchangeCalls, SpecimenCalls, JobCalls):
     def _named_by(self, collection: str, table: Path, folder: Path | None, options: dict[str, Any]) -> list[Path]:
         """With no folder given, only the table's own is searched: a namesake further off may be anything."""
         if folder and not self._names_images(collection, table, options):
-            return sorted(_images_below(folder))
+            return images_below(folder)
         names = [each.name for each in self.awaited_images(collection, arrived=True) if not is_url(each.name)]
         if folder:
-            near = set(_images_below(folder))
+            near = set(images_below(folder))
         else:
             paths = (Path(*parts) for parts in map(path_parts, names) if ".." not in parts)
             places = {Path(), Path("images"), *(path.parent for path in paths if not path.anchor)} if names else set()
-            near = {file for place in places for file in (table.parent / place).glob("*") if _is_image(file.name)}
+            near = {file for place in places for file in (table.parent / place).glob("*") if is_image(file)}
         stems = {stem(name).casefold() for name in names}
         return sorted(file for file in near if stem(file.name).casefold() in stems)
 
@@ -118,7 +119,7 @@ class IngestCalls(ExchangeCalls, SpecimenCalls, JobCalls):
                 if self.send_item(job.id, number, sha256=sha256).status == "waiting":
                     self.send_item(job.id, number, file)
             except (OSError, TooLarge) as error:  # one file fails alone
-                self.request("PUT", f"/v1/jobs/{job.id}/items/{number}", params={"error": str(error)[:500]})
+                self.request("PUT", f"/v1/jobs/{job.id}/items/{number}", params={"error": shown_name(str(error))[:500]})
 
         try:
             for _, sent in in_order(send, enumerate(files, 1), uploads):
@@ -138,16 +139,6 @@ def _existing(path: str | os.PathLike[str]) -> Path:
     return Path(path)
 
 
-def _is_image(name: str) -> bool:
-    return bool(IMAGE_SUFFIX.search(name)) and is_visible(name)
-
-
-def _images_below(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = filter(is_visible, folders)
-        yield from (Path(parent, name) for name in filter(_is_image, names))
-
-
 def _names(folder: Path, files: Sequence[Path]) -> list[str]:
-    names = (unicodedata.normalize("NFC", file.relative_to(folder).as_posix()) for file in files)
+    names = (unicodedata.normalize("NFC", shown_name(file.relative_to(folder).as_posix())) for file in files)
     return [re.sub(r"[^\S ]|[\0-\x1f]", " ", name) for name in names]

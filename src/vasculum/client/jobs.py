@@ -4,19 +4,19 @@ import time
 from collections.abc import Callable
 
 from vasculum.api.jobs import UNFINISHED, Job, Jobs
-from vasculum.client.transport import Transport, collection_path
+from vasculum.client.transport import Transport, collection_path, job_path
 from vasculum.errors import VasculumError
 
 
 class JobCalls(Transport):
     def job(self, job_id: str) -> Job:
-        return self._call(Job, "GET", f"/v1/jobs/{job_id}")
+        return self._call(Job, "GET", job_path(job_id))
 
     def jobs(self, collection: str) -> list[Job]:
         return self._call(Jobs, "GET", f"{collection_path(collection)}/jobs").jobs
 
     def cancel(self, job_id: str) -> Job:
-        return self._call(Job, "POST", f"/v1/jobs/{job_id}/cancel")
+        return self._call(Job, "POST", f"{job_path(job_id)}/cancel")
 
     def wait(self, job: Job, on_progress: Callable[[Job], object] | None = None) -> Job:
         """Returns the job once it has succeeded or been cancelled, and raises if it failed."""

@@ -16,6 +16,7 @@ from vasculum.api.review import (
     Reviewer,
     Reviewers,
     Sample,
+    Vocabulary,
 )
 from vasculum.api.specimens import Specimen
 from vasculum.client.transport import Transport, collection_path, specimen_path
@@ -39,6 +40,9 @@ class ReviewCalls(Transport):
 
     def complete_name(self, prefix: str, *, limit: int = 10) -> list[Completion]:
         return self._call(Completions, "GET", "/v1/names", params={"prefix": prefix, "limit": limit}).names
+
+    def terms(self) -> Vocabulary:
+        return self._call(Vocabulary, "GET", "/v1/terms")
 
     def reviewers(self, collection: str) -> list[Reviewer]:
         return self._call(Reviewers, "GET", f"{collection_path(collection)}/reviewers").reviewers

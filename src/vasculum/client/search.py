@@ -1,9 +1,11 @@
 """Similar sheets, and the indexes that find them."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
+from vasculum.api.review import Encoders
 from vasculum.api.search import Hit, Hits, NamedIndex, NamedIndexes
 from vasculum.client.transport import File, Transport, collection_path, specimen_path
 
@@ -17,7 +19,14 @@ class SearchCalls(Transport):
     def search(self, image: File, *, collections: Sequence[str] = (), limit: int = 10, **options: Any) -> list[Hit]:
         """`options` are the fields of `SearchOptions`, such as `region="0.1,0.2,0.5,0.6"`."""
         params = {"collections": list(collections), "limit": limit, **options}
-        return self._call(Hits, "POST", "/v1/search", file=image, params=params).hits
+        found = self._call(Hits, "POST", "/v1/search", file=image, params=params)
+        if found.not_searched:
+            warnings.warn(f"Not searched, as they have another encoder: {', '.join(found.not_searched)}", stacklevel=2)
+        return found.hits
+
+    def encoders(self) -> Encoders:
+        """The models that `put_index` may name."""
+        return self._call(Encoders, "GET", "/v1/encoders")
 
     def indexes(self, collection: str) -> list[NamedIndex]:
         return self._call(NamedIndexes, "GET", f"{collection_path(collection)}/indexes").indexes

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from vasculum.api.keys import Key
 from vasculum.api.search import Embedding, Mask
 from vasculum.api.specimens import Collection, Collections, Specimen, SpecimenPage
 from vasculum.client.transport import File, Transport, collection_path, specimen_path
@@ -12,6 +13,10 @@ from vasculum.reading import Reading, ReadingOptions
 
 
 class SpecimenCalls(Transport):
+    def key(self) -> Key:
+        """Whose key this client holds, and what it may do."""
+        return self._call(Key, "GET", "/v1/key")
+
     def read(self, image: File, *, collection: str | None = None) -> Reading:
         return self._call(Reading, "POST", "/v1/labels/read", file=image, params={"collection": collection})
 
@@ -89,5 +94,6 @@ class SpecimenCalls(Transport):
         path = f"{specimen_path(collection, specimen_id)}/image"
         return self.request("GET", path, params={"size": size, "position": position}).content
 
-    def thumbnail(self, collection: str, specimen_id: str) -> bytes:
-        return self.request("GET", f"{specimen_path(collection, specimen_id)}/thumbnail").content
+    def thumbnail(self, collection: str, specimen_id: str, *, position: int = 0) -> bytes:
+        path = f"{specimen_path(collection, specimen_id)}/thumbnail"
+        return self.request("GET", path, params={"position": position}).content

@@ -1,4 +1,4 @@
-"""`vasculum mislabels`, `duplicates`, `suggest` and `map`. They call the gateway at VASCULUM_URL with VASCULUM_KEY."""
+"""`vasculum mislabels`, `duplicates`, `suggest` and `map`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,17 +7,16 @@ import typer
 
 from vasculum.errors import NotFound
 from vasculum_cli.app import app
-from vasculum_cli.commands.search import SHEET_COLUMNS, sheet_cells
-from vasculum_cli.listing import Format, note, show
+from vasculum_cli.gateway import connect
+from vasculum_cli.listing import SHEET_COLUMNS, Format, note, sheet_cells, show
+from vasculum_cli.options import Collection, Limit, Offset, SpecimenId
 
-Limit = Annotated[int, typer.Option(min=1, max=1000)]
-Offset = Annotated[int, typer.Option(min=0)]
 Dismissed = Annotated[bool, typer.Option(help="List the dismissed ones; with --dismiss, take one back.")]
 
 
 @app.command()
 def mislabels(
-    collection: str,
+    collection: Collection,
     rank: Annotated[Literal["family", "genus", "species"] | None, typer.Option(help="Default: species.")] = None,
     between: Annotated[tuple[str, str] | None, typer.Option(help="Judge only this pair of taxa.")] = None,
     dismiss: Annotated[str | None, typer.Option(metavar="ID", help="Its name is right: do not list it again.")] = None,
@@ -26,10 +25,8 @@ def mislabels(
     offset: Offset = 0,
     format: Format = "table",
 ) -> None:
-    """List the sheets whose image contradicts their name, likeliest first."""
-    from vasculum import Client
-
-    client = Client()
+    """List the sheets whose image contradicts their name."""
+    client = connect(collection)
     report = client.mislabels(
         collection, rank=rank, between=between or (), limit=limit, offset=offset, dismissed=dismissed
     )
@@ -50,19 +47,17 @@ def mislabels(
 
 @app.command()
 def duplicates(
-    collection: str,
+    collection: Collection,
     dismiss: Annotated[str | None, typer.Option(metavar="KEY", help="Do not list this group again.")] = None,
     dismissed: Dismissed = False,
     limit: Limit = 100,
     offset: Offset = 0,
     format: Format = "table",
 ) -> None:
-    """List images stored twice and sheets of one gathering, also in other collections."""
-    from vasculum import Client
-
+    """List images stored twice and sheets of one gathering."""
     if dismiss:
-        return Client().dismiss_duplicate(collection, dismiss, dismissed=not dismissed)
-    report = Client().duplicates(collection, limit=limit, offset=offset, dismissed=dismissed)
+        return connect(collection).dismiss_duplicate(collection, dismiss, dismissed=not dismissed)
+    report = connect(collection).duplicates(collection, limit=limit, offset=offset, dismissed=dismissed)
     rows = (
         (group.key, group.kind, "conflict" if group.conflicts else "", *sheet_cells(sheet))
         for group in report.duplicates
@@ -73,31 +68,27 @@ def duplicates(
 
 
 @app.command()
-def suggest(collection: str, specimen: str, format: Format = "table") -> None:
-    """Show what duplicates and neighbouring numbers suggest for a sheet. Nothing is changed."""
-    from vasculum import Client
-
-    found = Client().suggestions(collection, specimen)
+def suggest(collection: Collection, specimen: SpecimenId, format: Format = "table") -> None:
+    """Show what related sheets suggest for a record."""
+    found = connect(collection).suggestions(collection, specimen)
     rows = (
         (term, value, each.basis, ", ".join(f"{source.collection}/{source.id}" for source in each.sources))
         for each in found
         for term, value in each.values.items()
     )
-    show(format, found, ("term", "value", "basis", "from"), rows)
+    show(format, found, ("term", "value", "basis", "from"), rows, "There is no suggestion.")
 
 
 @app.command("map")
 def draw_map(
-    collection: str,
+    collection: Collection,
     place: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="Only say where this would lie.")
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Only say where this image would lie.")
     ] = None,
     format: Format = "csv",
 ) -> None:
-    """Print each specimen's coordinates and cluster on the collection's map."""
-    from vasculum import Client
-
-    client = Client()
+    """Print where each specimen lies on the map of likeness."""
+    client = connect(collection)
     drawn = client.map(collection)
     if place:
         spot = client.place(collection, place)

@@ -15,7 +15,7 @@ def embed(
     model: Annotated[str | None, typer.Option(help="A built-in encoder, a model folder or a hub repository.")] = None,
     format: Annotated[Literal["jsonl"], typer.Option(help="One JSON object a line.")] = "jsonl",
 ) -> None:
-    """Turn images into vectors, with no server."""
+    """Turn images into vectors."""
     from vasculum.images import open_image
     from vasculum_cli.batch import Batch, find_files
     from vasculum_embedder.loading import load_encoder

@@ -32,9 +32,11 @@ def ingest(
     reread: Annotated[bool, typer.Option("--reread", help="Read images again although they are unchanged.")] = False,
     report: Annotated[Path | None, typer.Option(help="Write what became of each item to this CSV file.")] = None,
     webhook_url: Annotated[str | None, typer.Option(help="Called when the import has ended.")] = None,
-    webhook_secret: Annotated[str | None, typer.Option(envvar="VASCULUM_WEBHOOK_SECRET")] = None,
+    webhook_secret: Annotated[
+        str | None, typer.Option(envvar="VASCULUM_WEBHOOK_SECRET", help="Signs that call.")
+    ] = None,
 ) -> None:
-    """Import images and records through the gateway at VASCULUM_URL, with VASCULUM_KEY. Safe to repeat."""
+    """Store, read and index images and records. Safe to repeat."""
     from vasculum_cli.ingesting import Ingestion, parsed_mapping
 
     options = {

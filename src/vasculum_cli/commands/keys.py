@@ -2,33 +2,35 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from vasculum_cli.app import app
+from vasculum_cli.app import group
+from vasculum_cli.listing import note
 
 if TYPE_CHECKING:
     from vasculum_gateway.keys import Keys
 
-group = typer.Typer(help="Create, list and revoke API keys, on the gateway's machine.", no_args_is_help=True)
-app.add_typer(group, name="keys")
+keys = group("keys", "Create, list and revoke API keys.")
 
 
-@group.command()
+@keys.command()
 def create(
     holder: Annotated[str, typer.Argument(help="The person or system; corrections are recorded under this name.")],
-    role: Literal["read", "write", "admin"] = "read",
-    collection: Annotated[list[str] | None, typer.Option(help="Limit the key to these; may be repeated.")] = None,
+    role: Annotated[Literal["read", "write", "admin"], typer.Option(help="Reviewing needs write.")] = "read",
+    collection: Annotated[
+        list[str] | None, typer.Option("--collection", "-c", help="Limit the key to these; may be repeated.")
+    ] = None,
 ) -> None:
     """Print a new key. It cannot be shown again."""
     print(_keys().create(holder, role, collection or []))
 
 
-@group.command("list")
+@keys.command("list")
 def list_keys() -> None:
     """Show each key's id, holder, role and collections."""
     for key in _keys().list():
         print(key.id, key.holder, "revoked" if key.revoked else key.role, ",".join(key.collections or ["*"]), sep="\t")
 
 
-@group.command()
+@keys.command()
 def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="As `vasculum keys list` shows it.")]) -> None:
     """Make a key stop working at once."""
     _keys().revoke(key_id)
@@ -39,4 +41,7 @@ def _keys() -> "Keys":
     from vasculum_gateway.keys import Keys
     from vasculum_gateway.settings import GatewaySettings
 
-    return Keys(Catalogue(GatewaySettings()))
+    settings = GatewaySettings()
+    if not settings.database_url and not (settings.data_dir / "catalogue.sqlite").exists():
+        note(f"There was no installation in {settings.data_dir}. If the server has run, set its VASCULUM_DATA_DIR.")
+    return Keys(Catalogue(settings))

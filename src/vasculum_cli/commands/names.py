@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from vasculum_cli.app import app
+from vasculum_cli.app import group
 
-names = typer.Typer(help="Manage the checklist of plant names.", no_args_is_help=True)
-app.add_typer(names, name="names")
+names = group("names", "Load a checklist that corrects misread plant names.")
 
 
 @names.command("import")
@@ -21,5 +20,5 @@ def import_checklist(
     from vasculum_reader.names.importing import import_names
 
     with Console(stderr=True).status("Importing names"):
-        count = import_names(sources, Settings().data_dir)
+        count = import_names(sources, Settings().make_data_dir())
     typer.echo(f"The checklist now holds {count:,} names.")

@@ -1,5 +1,6 @@
 """`vasculum read` and `vasculum parse`: readings with no server."""
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
@@ -8,19 +9,19 @@ from typer import Argument, Option
 
 from vasculum.errors import BadInput, TooLarge
 from vasculum_cli.app import app
+from vasculum_cli.options import CatalogPattern, DateOrder, EarliestYear, LatestYear, validated
+from vasculum_cli.outputs import check_new, format_by_ending
 
 if TYPE_CHECKING:
     from vasculum.reading import Reading, ReadingOptions
 
-Format: TypeAlias = Literal["table", "jsonl", "csv"]
+Format: TypeAlias = Literal["table", "jsonl", "csv", "xlsx"]
 FormatFlag = Annotated[
-    Format | None, Option("--format", help="Default: by the output's suffix; table on a terminal; otherwise jsonl.")
+    Format | None, Option("--format", help="Default: by the output's ending; table on a terminal; otherwise jsonl.")
 ]
-Output = Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Write to this new file.")]
-DateOrder = Annotated[Literal["day-first", "month-first"] | None, Option(help="How to read dates such as 3/4/1950.")]
-EarliestYear = Annotated[int | None, Option(help="Nothing was collected earlier. Decides a two-digit year.")]
-LatestYear = Annotated[int | None, Option(help="Nothing was collected later. Decides a two-digit year.")]
-CatalogPattern = Annotated[str | None, Option(help="Regular expression that your catalogue numbers match.")]
+Output = Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="A new file: .xlsx, .csv or .jsonl.")]
+
+_ENDINGS: dict[str, Format] = {".xlsx": "xlsx", ".csv": "csv", ".jsonl": "jsonl"}
 
 
 @app.command()
@@ -43,7 +44,7 @@ def read(
     from vasculum_reader.drawing import draw_regions, drawing_paths
     from vasculum_reader.reader import Reader
 
-    settings, files = Settings(), find_files(paths)
+    settings, form, files = Settings(), _format(form, output), find_files(paths)
     options = _options(date_order, earliest_year, latest_year, catalog_pattern)
     reader = Reader(settings)
     drawings = drawing_paths(files, draw) if draw else {}
@@ -68,29 +69,30 @@ def parse(
     latest_year: LatestYear = None,
     catalog_pattern: CatalogPattern = None,
 ) -> None:
-    """Read label text, one specimen a file, into Darwin Core records."""
+    """Read label text, one specimen a file, into records."""
     from vasculum.settings import Settings
     from vasculum_cli.batch import find_files
     from vasculum_reader.text import Interpreter, page_from_text
 
-    files = find_files(paths, {".txt"})
+    form, files = _format(form, output), find_files(paths, lambda file: file.suffix.lower() == ".txt", ".txt file")
     options = _options(date_order, earliest_year, latest_year, catalog_pattern)
     interpreter = Interpreter(Settings())
     _run(lambda file: interpreter.interpret(page_from_text(_label_text(file)), options), files, 1, form, output)
 
 
 def _options(order: str | None, earliest: int | None, latest: int | None, pattern: str | None) -> "ReadingOptions":
-    from pydantic import ValidationError
-
     from vasculum.reading import ReadingOptions
 
-    given = {"date_order": order, "earliest_year": earliest, "latest_year": latest, "catalog_pattern": pattern}
-    try:
-        return ReadingOptions.model_validate(given)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        flags = "".join(f"--{name}: ".replace("_", "-") for name in fault["loc"])
-        raise BadInput(flags + fault["msg"]) from error
+    return validated(
+        ReadingOptions, date_order=order, earliest_year=earliest, latest_year=latest, catalog_pattern=pattern
+    )
+
+
+def _format(asked: Format | None, output: Path | None) -> Format:
+    check_new(output)
+    if asked == "xlsx" and not output:
+        raise BadInput("A workbook needs a file. Name one with --output.")
+    return asked or format_by_ending(output, _ENDINGS) or ("table" if not output and sys.stdout.isatty() else "jsonl")
 
 
 def _label_text(file: Path) -> str:
@@ -107,12 +109,13 @@ def _label_text(file: Path) -> str:
 
 
 def _run(
-    work: Callable[[Path], "Reading"], files: Sequence[Path], workers: int, form: Format | None, output: Path | None
+    work: Callable[[Path], "Reading"], files: Sequence[Path], workers: int, form: Format, output: Path | None
 ) -> None:
+    from vasculum.folders import shown_name
     from vasculum_cli.batch import Batch
     from vasculum_cli.readings import write_readings
 
     batch = Batch(files, workers)
-    readings = (reading.model_copy(update={"source": str(file)}) for file, reading in batch.run(work, "Reading"))
-    write_readings(readings, form, output)
+    read = batch.run(work, "Reading")
+    write_readings((reading.model_copy(update={"source": shown_name(file)}) for file, reading in read), form, output)
     batch.finish()

@@ -1,33 +1,28 @@
-"""`vasculum search`, `identify` and `indexes`. They call the gateway at VASCULUM_URL with VASCULUM_KEY."""
+"""`vasculum search` and `identify`"""
 
+import warnings
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from vasculum.errors import BadInput
 from vasculum_cli.app import app
-from vasculum_cli.listing import Format, note, show
+from vasculum_cli.gateway import connect
+from vasculum_cli.listing import SHEET_COLUMNS, Format, note, sheet_cells, show
+from vasculum_cli.options import Limit, Offset, given
 
-if TYPE_CHECKING:
-    from vasculum.api.search import Sheet
-
-Image = Annotated[Path | None, typer.Argument(exists=True, dir_okay=False)]
-Collections = Annotated[list[str] | None, typer.Option("--collection", help="May be repeated. Default: all.")]
+Image = Annotated[Path | None, typer.Argument(exists=True, dir_okay=False, help="A scan or a photo.")]
+Collections = Annotated[list[str] | None, typer.Option("--collection", "-c", help="May be repeated. Default: all.")]
 Specimen = Annotated[str | None, typer.Option(help="In place of an image, a specimen of the first collection.")]
 Region = Annotated[str | None, typer.Option(help="left,top,right,bottom as shares of the image.")]
 IndexName = Annotated[str | None, typer.Option(help="A named index instead of the default.")]
 Day = Annotated[str | None, typer.Option(help="YYYY, YYYY-MM or YYYY-MM-DD.")]
+Taxon = Annotated[str | None, typer.Option(help="Only sheets of this one.")]
+Order = Literal["similarity", "date", "place", "collector"]
 
-SHEET_COLUMNS = ("collection", "id", "scientificName", "recordedBy", "recordNumber", "eventDate", "countryCode")
-
-indexes = typer.Typer(help="A collection's vector indexes, one for each encoder.", no_args_is_help=True)
-app.add_typer(indexes, name="indexes")
-
-
-def sheet_cells(sheet: "Sheet") -> list[object]:
-    return [sheet.collection, sheet.id, *(sheet.record.get(term) for term in SHEET_COLUMNS[2:])]
+_NOTHING = "No sheet was found."
 
 
 @app.command()
@@ -38,42 +33,56 @@ def search(
     text: Annotated[str | None, typer.Option(help="In place of an image, words of the label or record.")] = None,
     region: Region = None,
     index: IndexName = None,
-    family: str | None = None,
-    genus: str | None = None,
-    species: str | None = None,
-    country: str | None = None,
-    collector: str | None = None,
+    family: Taxon = None,
+    genus: Taxon = None,
+    species: Taxon = None,
+    country: Annotated[str | None, typer.Option(help="An English name or an ISO 3166 code.")] = None,
+    collector: Annotated[str | None, typer.Option(help="Words that must all occur among the collectors.")] = None,
     date_from: Day = None,
     date_to: Day = None,
     type_status: Annotated[str | None, typer.Option(help='Such as "isotype", or "type" for any.')] = None,
-    near: Annotated[tuple[float, float, float] | None, typer.Option(metavar="LAT LON KM")] = None,
-    sort: Annotated[Literal["similarity", "date", "place", "collector"] | None, typer.Option()] = None,
-    limit: Annotated[int, typer.Option(min=1)] = 10,
-    offset: Annotated[int, typer.Option(min=0)] = 0,
+    near: Annotated[
+        tuple[float, float, float] | None, typer.Option(metavar="LAT LON KM", help="Within a circle.")
+    ] = None,
+    sort: Annotated[Order | None, typer.Option(help="The order of the nearest sheets.")] = None,
+    among: Annotated[int | None, typer.Option(min=1, help="How many of them to sort. Default: 100.")] = None,
+    limit: Limit = 10,
+    offset: Offset = 0,
     format: Format = "table",
 ) -> None:
-    """Find the sheets most like an image or a specimen, or those that mention some words."""
-    from vasculum import Client
+    """Find sheets like an image or a specimen, or by words."""
     from vasculum.api.search import Sheet
 
-    options: dict[str, Any] = {
-        **{"family": family, "genus": genus, "species": species, "country": country, "collector": collector},
-        **{"date_from": date_from, "date_to": date_to, "type_status": type_status},
-        **{"region": region, "index": index, "sort": sort},
-        **dict(zip(("latitude", "longitude", "radius_km"), near or (), strict=False)),
-    }
-    client, names = Client(), collections or []
+    names = collections or []
+    filters: dict[str, Any] = given(
+        family=family, genus=genus, species=species, country=country, collector=collector, type_status=type_status
+    )
+    by_image: dict[str, Any] = given(
+        date_from=date_from, date_to=date_to, region=region, index=index, sort=sort, among=among
+    )
     if text:
-        if image or specimen or any(value is not None for value in options.values()):
-            raise BadInput("--text goes with --collection, --limit and --offset only.")
+        if extra := [*given(specimen=specimen, near=near), *by_image]:
+            raise BadInput(f"--text does not go with --{extra[0].replace('_', '-')}.")
+        if image:
+            raise BadInput("Give either an image or --text.")
+        client = connect(*names)
         names = names or [each.name for each in client.collections()]
-        found = islice((each for name in names for each in client.specimens(name, q=text)), offset, offset + limit)
-        sheets = [Sheet(collection=each.collection, id=each.id, record=each.record) for each in found]
-        return show(format, sheets, SHEET_COLUMNS, map(sheet_cells, sheets))
-    options |= {"collections": names, "limit": limit, "offset": offset}
-    subject = _subject(image, specimen, names)
-    hits = client.search(subject, **options) if isinstance(subject, Path) else client.similar(*subject, **options)
-    return show(format, hits, ("score", *SHEET_COLUMNS), ([hit.score, *sheet_cells(hit)] for hit in hits))
+        found = (
+            each
+            for name in names
+            for each in client.specimens(name, page_size=min(offset + limit, 200), q=text, **filters)
+        )
+        sheets = [Sheet.model_validate(each, from_attributes=True) for each in islice(found, offset, offset + limit)]
+        return show(format, sheets, SHEET_COLUMNS, map(sheet_cells, sheets), _NOTHING)
+    circle = dict(zip(("latitude", "longitude", "radius_km"), near or (), strict=False))
+    options = filters | by_image | circle | {"collections": names, "limit": limit, "offset": offset}
+    subject, client = _subject(image, specimen, names), connect(*names)
+    with warnings.catch_warnings(record=True) as left_out:
+        hits = client.search(subject, **options) if isinstance(subject, Path) else client.similar(*subject, **options)
+    show(format, hits, ("score", *SHEET_COLUMNS), ([hit.score, *sheet_cells(hit)] for hit in hits), _NOTHING)
+    for warning in left_out:
+        note(str(warning.message))
+    return None
 
 
 @app.command()
@@ -81,21 +90,22 @@ def identify(
     image: Image = None,
     collections: Collections = None,
     specimen: Specimen = None,
-    method: Literal["linear", "neighbours"] = "linear",
+    method: Annotated[Literal["linear", "neighbours"], typer.Option(help="A fitted head, or a vote.")] = "linear",
     region: Region = None,
     index: IndexName = None,
     read_label: Annotated[bool, typer.Option(help="Say if the image's label disagrees.")] = False,
     format: Format = "table",
 ) -> None:
-    """Name the plant on an image or a specimen, by the determined sheets of your collections."""
-    from vasculum import Client
+    """Name a plant by the determined sheets of your collections."""
     from vasculum.taxa import RANKS
 
-    options: dict[str, Any] = {"collections": collections or [], "method": method, "region": region, "index": index}
-    if isinstance(subject := _subject(image, specimen, collections or []), Path):
-        found = Client().identify(subject, read_label=read_label, **options)
+    names = collections or []
+    options: dict[str, Any] = {"collections": names, "method": method, "region": region, "index": index}
+    subject, client = _subject(image, specimen, names), connect(*names)
+    if isinstance(subject, Path):
+        found = client.identify(subject, read_label=read_label, **options)
     else:
-        found = Client().identify_specimen(*subject, **options)
+        found = client.identify_specimen(*subject, **options)
     rows = [
         (rank, each.name, each.probability, ", ".join(hit.id for hit in each.support))
         for rank in RANKS
@@ -114,54 +124,3 @@ def _subject(image: Path | None, specimen: str | None, collections: list[str]) -
     if specimen and collections and not image:
         return collections[0], specimen
     raise BadInput("Give either an image, or --specimen with its --collection.")
-
-
-@indexes.command("list")
-def list_indexes(collection: str, format: Format = "table") -> None:
-    """Show each index, its encoder, and whether it is the default."""
-    from vasculum import Client
-
-    found = Client().indexes(collection)
-    rows = (
-        (each.name, each.model, "default" if each.default else "ready" if each.ready else "unfinished")
-        for each in found
-    )
-    show(format, found, ("name", "model", "state"), rows)
-
-
-@indexes.command()
-def add(
-    collection: str,
-    name: str,
-    model: Annotated[str | None, typer.Option(help="An encoder that the embedder serves.")] = None,
-    default: Annotated[bool, typer.Option(help="Switch to it once it is complete.")] = False,
-    skip_unreadable: Annotated[bool, typer.Option(help="Leave out images that can no longer be read.")] = False,
-) -> None:
-    """Embed the collection into a named index. The job goes on if this command is stopped."""
-    from vasculum import Client
-    from vasculum_cli.batch import progress_bar
-
-    client = Client()
-    if job := client.put_index(collection, name, model, default=default, skip_unreadable=skip_unreadable).job:
-        with progress_bar() as progress:
-            task = progress.add_task("Embedding")
-            client.wait(client.job(job), lambda now: progress.update(task, completed=now.done, total=now.total))
-    list_indexes(collection)
-
-
-@indexes.command()
-def use(collection: str, name: str) -> None:
-    """Make an index the one that is searched by default."""
-    from vasculum import Client
-
-    if name not in (names := [each.name for each in Client().indexes(collection)]):
-        raise BadInput(f"There is no index {name!r}. There are: {', '.join(names)}.")
-    add(collection, name, default=True)
-
-
-@indexes.command()
-def remove(collection: str, name: str) -> None:
-    """Delete an index that is not the default, and its vectors."""
-    from vasculum import Client
-
-    Client().delete_index(collection, name)
