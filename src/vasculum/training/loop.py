@@ -14,6 +14,7 @@ from torch import nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.utils.data import default_collate
 
+from vasculum.drafts import draft_of
 from vasculum.errors import BadInput, Conflict
 from vasculum.training.batches import Batches, Examples, seed_everything
 from vasculum.training.plan import History, Plan
@@ -148,9 +149,8 @@ class _Run:
                 "history": self.history.model_dump_json(),
                 "parts": [part.state_dict() for part in self._stateful()],
             }
-            self._folder.mkdir(parents=True, exist_ok=True)
-            torch.save(state, draft := self._folder / "checkpoint.part")
-            draft.replace(self._folder / "checkpoint.pt")
+            with draft_of(self._folder / "checkpoint.pt") as draft:
+                torch.save(state, draft)
             self.history.write(self._folder)
         self.checkpointed = time.monotonic()
 

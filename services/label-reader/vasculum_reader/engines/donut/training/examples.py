@@ -2,7 +2,6 @@
 
 import hashlib
 import random
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -11,6 +10,7 @@ from pathlib import Path
 from PIL import Image
 from pydantic import TypeAdapter
 
+from vasculum.drafts import draft_of
 from vasculum.images import ImageSource, Pixels, open_image
 from vasculum.reading import ReadingOptions
 from vasculum_reader.engines.donut.network.layout import LABELS, SHEETS
@@ -71,9 +71,8 @@ class Preparer:
     def _once(self, inputs: object, make: Callable[[str], Prepared]) -> Prepared:
         stored = self._folder / f"{fingerprint(inputs)}.json"
         if not stored.exists():
-            draft = stored.with_suffix(f".{threading.get_ident()}")
-            draft.write_bytes(_STORED.dump_json(make(stored.stem)))
-            draft.replace(stored)
+            with draft_of(stored) as draft:
+                draft.write_bytes(_STORED.dump_json(make(stored.stem)))
         return _STORED.validate_json(stored.read_bytes())
 
     def _cut_up(self, source: Callable[[], ImageSource], fields: dict[str, str], name: str) -> Prepared:
