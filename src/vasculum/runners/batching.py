@@ -1,45 +1,59 @@
 """Joins calls that arrive together into one, which a GPU needs to be fast."""
 
-import queue
-import threading
-from concurrent.futures import Future
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from vasculum.runners import Runner, Tensor
 from vasculum.service.metrics import BATCH_SIZE
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Batcher(Generic[Item, Result]):
+    """Nothing waits for company: a batch is whatever arrived while the one before it ran."""
+
+    def __init__(self, name: str, work: Callable[[Sequence[Item]], Sequence[Result]], largest: int) -> None:
+        self._name, self._work, self._largest = name, work, largest
+        self._waiting: deque[tuple[Item, Future[Result]]] = deque()
+        self._thread = ThreadPoolExecutor(1)  # always the same: torch keeps plans and workspaces for each thread
+
+    def run(self, items: Sequence[Item]) -> list[Result]:
+        calls = [(item, Future[Result]()) for item in items]
+        self._waiting.extend(calls)
+        self._thread.submit(self._work_off)
+        return [future.result() for _, future in calls]
+
+    def _work_off(self) -> None:
+        while batch := [self._waiting.popleft() for _ in range(min(self._largest, len(self._waiting)))]:
+            BATCH_SIZE.labels(self._name).observe(len(batch))
+            try:
+                answered = list(zip(batch, self._work([item for item, _ in batch]), strict=True))
+            except BaseException as error:
+                for _, future in batch:
+                    future.set_exception(error)
+            else:
+                for (_, future), result in answered:
+                    future.set_result(result)
+
 
 class Batching:
-    """No call waits for company: a batch is whatever came in while the last one ran. Shapes must agree."""
+    """A runner whose concurrent calls are joined along the first axis. Their other axes must agree."""
 
-    def __init__(self, runner: Runner, max_batch: int = 256) -> None:
-        self._runner, self._max_batch = runner, max_batch
-        self._calls: queue.SimpleQueue[tuple[tuple[Tensor, ...], Future[list[Tensor]]]] = queue.SimpleQueue()
-        threading.Thread(target=self._serve, name="batching", daemon=True).start()
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self._batcher = runner, Batcher("gpu", self._run_joined, 256)
 
     def run(self, *inputs: Tensor) -> list[Tensor]:
-        reply: Future[list[Tensor]] = Future()
-        self._calls.put((inputs, reply))
-        return reply.result()
+        return self._batcher.run([inputs])[0]
 
     def ready(self) -> bool:
         return self._runner.ready()
 
-    def _serve(self) -> None:
-        while True:
-            calls = [self._calls.get()]
-            while len(calls) < self._max_batch and not self._calls.empty():
-                calls.append(self._calls.get())
-            BATCH_SIZE.labels("gpu").observe(len(calls))
-            inputs, replies = zip(*calls, strict=True)
-            try:
-                outputs = self._runner.run(*(np.concatenate(parts) for parts in zip(*inputs, strict=True)))
-            except Exception as error:
-                for reply in replies:
-                    reply.set_exception(error)
-                continue
-            start = 0
-            for (first, *_), reply in calls:
-                reply.set_result([output[start : start + len(first)] for output in outputs])
-                start += len(first)
+    def _run_joined(self, calls: Sequence[tuple[Tensor, ...]]) -> list[list[Tensor]]:
+        outputs = self._runner.run(*(np.concatenate(parts) for parts in zip(*calls, strict=True)))
+        ends = np.cumsum([len(first) for first, *_ in calls])[:-1]
+        return [list(shares) for shares in zip(*(np.split(output, ends) for output in outputs), strict=True)]

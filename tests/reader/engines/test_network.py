@@ -10,7 +10,7 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vasculum_reader.engines.donut.batching import Batcher
+from vasculum.runners.batching import Batcher
 from vasculum_reader.engines.donut.canvas import fit
 from vasculum_reader.engines.donut.network import tags
 from vasculum_reader.engines.donut.network.decoder import Decoding
@@ -94,7 +94,7 @@ def test_callers_that_arrive_during_a_batch_share_the_next():
         release.wait()
         return [10 // item for item in items]
 
-    batcher = Batcher(work, 4)
+    batcher = Batcher("test", work, 4)
     with ThreadPoolExecutor(6) as pool:
         first = pool.submit(batcher.run, [0])
         started.wait()

@@ -7,8 +7,7 @@ from pathlib import Path
 from vasculum.errors import BadInput
 from vasculum.images import Pixels, SourceImage
 from vasculum.reading import Box, Reading
-from vasculum.service.metrics import BATCH_SIZE
-from vasculum_reader.engines.donut.batching import Batcher
+from vasculum.runners.batching import Batcher
 from vasculum_reader.engines.donut.canvas import fit
 from vasculum_reader.engines.donut.checkpoint import find_checkpoint, loading
 from vasculum_reader.engines.donut.network.answer import Written, unpack
@@ -45,12 +44,7 @@ class DonutEngine:
         donut = Donut.load(folder)
         if not self._terms.keys() & donut.keys:
             raise ValueError(f"map its keys ({', '.join(donut.keys)}) to terms in VASCULUM_DONUT_KEYS")
-
-        def read(pictures: Sequence[Pixels]) -> list[list[Written]]:
-            BATCH_SIZE.labels("donut").observe(len(pictures))
-            return donut.read(pictures)
-
-        self._read, self.ready = Batcher(read, batch).run, lambda: True
+        self._read, self.ready = Batcher("donut", donut.read, batch).run, lambda: True
 
     def _use_triton(self, url: str) -> None:
         from vasculum.runners.triton import TritonRunner
