@@ -23,7 +23,7 @@ from vasculum.runners.torch import TorchRunner
 from vasculum.sample import draw_sheet
 from vasculum_embedder.cuda import JpegRunner
 from vasculum_embedder.graphs.builder import IMAGENET_MEAN, IMAGENET_SPREAD
-from vasculum_embedder.models import find_model, prepared
+from vasculum_embedder.models import find_model
 from vasculum_embedder.settings import EmbedderSettings
 
 BATCH = 256
@@ -60,7 +60,7 @@ def main() -> None:
         network.eval().save_pretrained(folder)
         settings = EmbedderSettings(data_dir=Path(folder))
         model = find_model(folder, settings)
-        runner = JpegRunner(model, TorchRunner(prepared(*model.network, settings), device), None)
+        runner = JpegRunner(model, TorchRunner(model.network.file(settings), device), None)
     mean, spread = (torch.tensor(each, device=device) for each in (IMAGENET_MEAN, IMAGENET_SPREAD))
     decoders = ThreadPoolExecutor()
 

@@ -23,7 +23,7 @@ from vasculum_embedder.description import DINOV2_SMALL
 from vasculum_embedder.graphs.builder import Checkpoint
 from vasculum_embedder.graphs.dinov2 import Transformer
 from vasculum_embedder.graphs.locator import CELLS, COLUMNS, HEIGHT, ROWS, WIDTH, patch_features
-from vasculum_embedder.models import download, prepared
+from vasculum_embedder.models import Network, download
 from vasculum_embedder.plant import Plant
 from vasculum_embedder.settings import EmbedderSettings
 
@@ -42,7 +42,7 @@ def feature_reader() -> Callable[[Pixels], Tensor]:
         network.graph.output("features", patch_features(network), [ROWS * COLUMNS, 2 * network.channels])
         return network.graph.model()
 
-    runner = OpenVinoRunner(prepared("plant-features", graph, EmbedderSettings()), 1)
+    runner = OpenVinoRunner(Network("plant-features", graph).file(EmbedderSettings()), 1)
     return lambda pixels: runner.run(shrunk(pixels, WIDTH, HEIGHT)[None])[0][0]
 
 

@@ -18,15 +18,13 @@ import httpx
 import numpy as np
 import psutil
 import torch
-import transformers
-from PIL import Image
 
+from benchmarks import baselines
+from benchmarks.gauge import PeakMemory
 from vasculum.images import open_image
 from vasculum.runners import Tensor
 from vasculum.wire import Vectors
-from vasculum_embedder.graphs.builder import IMAGENET_MEAN, IMAGENET_SPREAD
 from vasculum_embedder.loading import load_encoder
-from vasculum_embedder.models import find_model
 from vasculum_embedder.settings import EmbedderSettings
 
 SETTINGS = EmbedderSettings(device="cpu", triton_url=None)
@@ -42,16 +40,7 @@ def timed(embed: Callable[[Path], Tensor], files: list[Path], threads: int) -> t
 
 def thesis(files: list[Path]) -> tuple[float, Tensor]:
     """The better of one image on all cores and one image on each."""
-    transformers.logging.set_verbosity_error()
-    model = transformers.ResNetModel.from_pretrained(find_model("resnet-50", SETTINGS).folder())
-
-    @torch.inference_mode()
-    def embed(file: Path) -> Tensor:
-        pixels = np.asarray(Image.open(file).convert("RGB").resize((666, 1000), Image.Resampling.LANCZOS))
-        batch = torch.from_numpy((pixels - IMAGENET_MEAN) / IMAGENET_SPREAD).permute(2, 0, 1).contiguous()[None]
-        return torch.nn.functional.normalize(model(batch).pooler_output.flatten(1))[0].numpy()
-
-    runs = []
+    embed, runs = baselines.thesis(), []
     for threads in {1, SETTINGS.workers}:
         torch.set_num_threads(SETTINGS.workers // threads)
         runs.append(timed(embed, files, threads))
@@ -70,21 +59,20 @@ def over_http(files: list[Path]) -> tuple[float, float]:
     command = [sys.executable, "-m", "vasculum_cli", "serve", "embedder", "--port", str(port)]
     variables = os.environ | {"VASCULUM_CLUSTER_TOKEN": (token := os.urandom(16).hex()), "VASCULUM_DEVICE": "cpu"}
     headers = {"X-API-Key": token, "Content-Type": "application/octet-stream"}
-    client, resident = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=300), []
+    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=300)
 
     def embed(file: Path) -> Tensor:
         reply = client.post("/v1/embed", content=file.read_bytes()).raise_for_status()
-        resident.append(server.memory_info().rss)
         return Vectors.decode(reply.content).rows[0]
 
     server = psutil.Popen(command, env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
-        while server.poll() is None:
-            with suppress(httpx.TransportError):
-                resident.append(server.memory_info().rss)
-                client.get("/readyz")
-                return timed(embed, files, 8)[0], max(resident) / 1e9
-            time.sleep(0.05)
+        with PeakMemory(server) as memory:
+            while server.poll() is None:
+                with suppress(httpx.TransportError):
+                    client.get("/readyz")
+                    return timed(embed, files, 8)[0], memory.gigabytes
+                time.sleep(0.05)
         sys.exit("The embedder did not start.")
     finally:
         server.kill()

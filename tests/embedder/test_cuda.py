@@ -17,7 +17,7 @@ from vasculum.runners.torch import TorchRunner
 from vasculum_embedder.cuda import JpegRunner, resized
 from vasculum_embedder.jpeg import plain_jpeg
 from vasculum_embedder.loading import load_encoder
-from vasculum_embedder.models import locator_network, prepared
+from vasculum_embedder.models import locator_network
 from vasculum_embedder.settings import EmbedderSettings
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -28,8 +28,8 @@ def encoders(name):
     """The CPU's, and one that can only take the GPU's route."""
     settings = EmbedderSettings(device="cpu")
     plain = load_encoder(name, settings)
-    locator = plain.locator and Batching(TorchRunner(prepared(*locator_network(), settings), DEVICE))
-    network = TorchRunner(prepared(*plain.model.network, settings), DEVICE)
+    locator = plain.locator and Batching(TorchRunner(locator_network().file(settings), DEVICE))
+    network = TorchRunner(plain.model.network.file(settings), DEVICE)
     return plain, replace(plain, runner=None, jpeg_runner=Batching(JpegRunner(plain.model, network, locator)))
 
 
@@ -52,10 +52,11 @@ def test_a_batch_of_mixed_sizes_keeps_its_order_and_a_damaged_file_is_named(tiny
 
 
 @pytest.mark.parametrize("filter", ["lanczos", "bilinear", "nearest"])
-def test_resizing_matches_pillow(filter):
+@pytest.mark.parametrize("size", [(224, 200), (31, 2500)])
+def test_resizing_matches_pillow(filter, size):
     tall = np.vstack([PIXELS, PIXELS])
-    ours = resized(torch.tensor(tall).permute(2, 0, 1)[None].float(), 224, 200, filter)[0].numpy()
-    pillows = np.asarray(Image.fromarray(tall).resize((224, 200), Image.Resampling[filter.upper()]))
+    ours = resized(torch.tensor(tall).permute(2, 0, 1)[None].float(), *size, filter)[0].numpy()
+    pillows = np.asarray(Image.fromarray(tall).resize(size, Image.Resampling[filter.upper()]))
     assert np.abs(ours.astype(int) - pillows).mean() < 0.1
 
 

@@ -45,16 +45,6 @@ def test_a_graph_computes_what_transformers_does(tiny, run, name):
     assert np.allclose(embedding, reference(tiny[name], pixels).pooler_output.flatten(1), rtol=1e-3, atol=1e-3)
 
 
-def test_an_attention_mask_keeps_patches_apart(tiny, run):
-    pixels = noise(14, 28)
-    pixels[1, :, :14] = pixels[0, :, :14]
-    alone = np.where(np.eye(3), 0, -1e4)
-    _, apart = run(dinov2_graph(Checkpoint.read(tiny["dinov2"]), 28, 14, [alone, alone], True), pixels)
-    _, mixed = run(dinov2_graph(Checkpoint.read(tiny["dinov2"]), 28, 14, [alone, None], True), pixels)
-    assert np.allclose(apart[0, 0], apart[1, 0], atol=1e-5)
-    assert not np.allclose(mixed[0, 0], mixed[1, 0], atol=1e-2)
-
-
 def test_choosing_every_patch_in_any_order_is_the_whole_image(tiny, run, monkeypatch):
     monkeypatch.setattr(f"{chosen_patches_graph.__module__}.PLACES", 3)
     pixels, order = noise(42, 42, 1), np.random.default_rng(0).permutation(9).astype(np.int32)

@@ -44,6 +44,28 @@ def test_a_faulty_folder_names_its_fault(tiny, tmp_path, file, text, cause):
         load_encoder(str(copy), EmbedderSettings())
 
 
+def test_a_compiled_model_is_kept_and_survives_a_move_and_damage(tiny, tmp_path):
+    def vector(data_dir):
+        encoder = load_encoder(str(tiny["basic"]), EmbedderSettings(data_dir=data_dir, device="cpu"))
+        return encoder.embed_pixels(drawn_sheet()[0]).tolist()
+
+    first = vector(here := tmp_path / "here")
+    (blob,) = here.rglob("*.blob")
+    written = blob.stat().st_mtime_ns
+    assert (vector(here), blob.stat().st_mtime_ns) == (first, written)
+    moved = shutil.copytree(here, tmp_path / "moved")
+    assert vector(moved) == first
+    (blob,) = moved.rglob("*.blob")
+    blob.chmod(0o644)
+    blob.write_bytes(blob.read_bytes()[: blob.stat().st_size // 2])
+    assert vector(moved) == first
+
+
+def test_the_released_spaces_keep_their_names():
+    released = ["dinov2-42c1928844e1cfc7", "dinov2-59e8e43d75f1f0e0", "resnet-8a228d396e4d0917"]
+    assert [space(name) for name in ("plant", "plant-fast", "resnet-50")] == released
+
+
 def test_chroma_subsampling_blurs_colour_along_its_own_axes():
     stripes = np.tile(np.array([[[200, 60, 60], [60, 120, 120]]], np.uint8), (32, 16, 1))
 

@@ -2,10 +2,11 @@
 
 import io
 import logging
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import torch
@@ -28,8 +29,8 @@ class JpegRunner:
     """Takes a column of files and a column of their pixel counts. A file that fails gives a row of NaN."""
 
     def __init__(self, model: Model, network: TorchRunner, locator: Runner | None) -> None:
-        self._model, self._network = model, network
-        self._encoder, self._threads = Encoder(model, Batching(network), locator), ThreadPoolExecutor()
+        self._model, self._network, self.batched_network = model, network, Batching(network)
+        self._encoder, self._threads = Encoder(model, self.batched_network, locator), ThreadPoolExecutor()
 
     def run(self, *inputs: Tensor) -> list[Tensor]:
         files, areas = (column[:, 0] for column in inputs)
@@ -81,7 +82,19 @@ def decode_jpegs(files: Sequence[bytes] | Tensor, device: torch.device) -> list[
     from torchvision.io import ImageReadMode, decode_jpeg  # type: ignore[import-not-found, unused-ignore]
 
     encoded = [torch.frombuffer(bytearray(file), dtype=torch.uint8) for file in files]
-    return list(decode_jpeg(encoded, ImageReadMode.RGB, device))
+    with torch.cuda.stream(stream := _decoding_stream(device)):
+        images = list(decode_jpeg(encoded, ImageReadMode.RGB, device))
+    stream.synchronize()
+    return images
+
+
+@cache
+def _decoding_stream(device: torch.device) -> torch.cuda.Stream:
+    """nvJPEG writes at once, also into freed memory that a queued kernel has yet to read (pytorch/vision#9606).
+
+    Each stream has memory of its own. This one's held only earlier images, whose vectors have reached the host.
+    """
+    return torch.cuda.Stream(device)  # type: ignore[no-untyped-call, unused-ignore]
 
 
 def resized(images: torch.Tensor, width: int, height: int, filter: str) -> torch.Tensor:
@@ -93,12 +106,14 @@ def resized(images: torch.Tensor, width: int, height: int, filter: str) -> torch
 
 @lru_cache(64)
 def _filter_matrix(before: int, after: int, filter: str, device: torch.device, dtype: torch.dtype) -> torch.Tensor:
-    """What Pillow makes of the identity matrix, asked in strips because a scan's would take gigabytes."""
-    strips = []
-    for start in range(0, before, 1024):
-        strip = Image.fromarray(np.eye(before, min(1024, before - start), -start, np.float32))
-        strips.append(np.asarray(strip.resize((strip.width, after), Image.Resampling[filter.upper()])))
-    return torch.tensor(np.hstack(strips), device=device, dtype=dtype)
+    """What Pillow makes of the identity matrix. Pixels further apart than a filter is wide can share a column."""
+    step = before / after
+    period = math.ceil(6 * max(step, 1)) + 2  # Lanczos, the widest, reaches three steps each way
+    comb = Image.fromarray(np.equal.outer(np.arange(before) % period, np.arange(period)).astype(np.float32))
+    weights = torch.tensor(np.asarray(comb.resize((period, after), Image.Resampling[filter.upper()])), device=device)
+    source, target = torch.arange(before, device=device), torch.arange(after, device=device)[:, None]
+    within_reach = (source + 0.5 - (target + 0.5) * step).abs() < period / 2
+    return (weights[:, source % period] * within_reach).to(dtype)
 
 
 def _chunks(areas: Tensor, preprocessing: Preprocessing) -> Iterator[slice]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 Side: TypeAlias = Annotated[int, Field(ge=28, le=4096)]
 Filter: TypeAlias = Literal["lanczos", "bicubic", "bilinear", "hamming", "box", "nearest"]
@@ -22,10 +22,6 @@ class Preprocessing(BaseModel, frozen=True, extra="forbid"):
     def patches(self) -> int:
         """The "patches" view keeps as many as would tile an image of this width and height."""
         return (self.width // 14) * (self.height // 14)
-
-
-def faults(error: ValidationError) -> str:
-    return " ".join(f"{(fault['loc'] or ['file'])[-1]}: {fault['msg']}." for fault in error.errors())
 
 
 class HubWeights(BaseModel, frozen=True):

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from vasculum.runners.triton_repository import Port, Target, write_onnx_model, write_python_model
 from vasculum.settings import Settings
 from vasculum_embedder.loading import jpeg_model_name
-from vasculum_embedder.models import Model, locator_network, prepared
+from vasculum_embedder.models import Model, locator_network
 
 _JPEG_SCRIPT = "from vasculum_embedder.triton_model import TritonPythonModel\n"
 
@@ -15,7 +15,7 @@ _JPEG_SCRIPT = "from vasculum_embedder.triton_model import TritonPythonModel\n"
 def export_encoder(model: Model, repository: Path, target: Target, settings: Settings) -> None:
     """With the plant locator, which masks need whatever the encoder."""
     for network in (model.network, locator_network()):
-        write_onnx_model(repository, network.name, prepared(*network, settings), target)
+        write_onnx_model(repository, network.name, network.file(settings), target)
     if target == "gpu":
         inputs = [Port("jpeg", "STRING", [1]), Port("area", "INT64", [1])]
         outputs = [Port("embedding", "FP32", [model.dimension])]

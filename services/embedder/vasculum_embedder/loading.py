@@ -5,7 +5,7 @@ from functools import cached_property
 
 from vasculum.runners import Runner
 from vasculum_embedder.encoder import Encoder
-from vasculum_embedder.models import Model, Network, find_model, locator_network, prepared
+from vasculum_embedder.models import Model, Network, find_model, locator_network
 from vasculum_embedder.settings import EmbedderSettings
 
 
@@ -17,27 +17,26 @@ class Loader:
         self._decoding = threading.Semaphore(settings.workers)
 
     def encoder(self, model: Model) -> Encoder:
-        settings = self._settings
-        runner, locator = self.runner(model.network), None if model.preprocessing.view == "sheet" else self.locator
-        jpeg_runner: Runner | None = None
+        settings, locator = self._settings, None if model.preprocessing.view == "sheet" else self.locator
         if settings.triton_url:
             from vasculum.runners.triton import TritonRunner
 
             jpeg_runner = TritonRunner(settings.triton_url, jpeg_model_name(model))
-        elif settings.uses_cuda:
+            return Encoder(model, self._runner(model.network), locator, jpeg_runner, self._decoding)
+        if settings.uses_cuda:
             from vasculum.runners.batching import Batching
             from vasculum.runners.torch import TorchRunner
             from vasculum_embedder.cuda import JpegRunner
 
-            network = TorchRunner(prepared(*model.network, settings), "cuda")
-            jpeg_runner = Batching(JpegRunner(model, network, locator))
-        return Encoder(model, runner, locator, jpeg_runner, self._decoding)
+            on_gpu = JpegRunner(model, TorchRunner(model.network.file(settings), "cuda"), locator)
+            return Encoder(model, on_gpu.batched_network, locator, Batching(on_gpu), self._decoding)
+        return Encoder(model, self._runner(model.network), locator, None, self._decoding)
 
     @cached_property
     def locator(self) -> Runner:
-        return self.runner(locator_network())
+        return self._runner(locator_network())
 
-    def runner(self, network: Network) -> Runner:
+    def _runner(self, network: Network) -> Runner:
         settings = self._settings
         if settings.triton_url:
             from vasculum.runners.triton import TritonRunner
@@ -47,10 +46,10 @@ class Loader:
             from vasculum.runners.batching import Batching
             from vasculum.runners.torch import TorchRunner
 
-            return Batching(TorchRunner(prepared(*network, settings), "cuda"))
+            return Batching(TorchRunner(network.file(settings), "cuda"))
         from vasculum.runners.openvino import OpenVinoRunner
 
-        return OpenVinoRunner(prepared(*network, settings), settings.workers)
+        return OpenVinoRunner(network.file(settings), settings.workers)
 
 
 def jpeg_model_name(model: Model) -> str:

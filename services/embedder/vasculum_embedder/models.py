@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -14,17 +13,10 @@ from pydantic import ValidationError
 from safetensors.numpy import load_file
 
 from vasculum.digests import file_digest
-from vasculum.errors import BadInput, NotFound, Unavailable
+from vasculum.drafts import draft_of
+from vasculum.errors import BadInput, NotFound, Unavailable, faults
 from vasculum.settings import Settings
-from vasculum_embedder.description import (
-    BUILT_IN,
-    DINOV2_SMALL,
-    PARTNERS,
-    HubWeights,
-    Preprocessing,
-    Pretrained,
-    faults,
-)
+from vasculum_embedder.description import BUILT_IN, DINOV2_SMALL, PARTNERS, HubWeights, Preprocessing, Pretrained
 from vasculum_embedder.graphs.builder import Checkpoint
 from vasculum_embedder.graphs.dinov2 import chosen_patches_graph, dinov2_graph
 from vasculum_embedder.graphs.locator import locator_graph
@@ -42,6 +34,13 @@ class Network(NamedTuple):
 
     name: str
     build: Callable[[], onnx.ModelProto]
+
+    def file(self, settings: Settings) -> Path:
+        path = settings.model_dir / f"{self.name}.onnx"
+        if not path.exists():
+            with draft_of(path) as draft:
+                onnx.save(self.build(), draft)
+        return path
 
 
 @dataclass(frozen=True)
@@ -155,21 +154,9 @@ def download(repository: str, revision: str = "main") -> Path:
     return Path(file).parent
 
 
-def prepared(name: str, build: Callable[[], onnx.ModelProto], settings: Settings) -> Path:
-    """The graph's file under `model_dir`, built if it is not there. It appears whole or not at all."""
-    path = settings.model_dir / f"{name}.onnx"
-    if not path.exists():
-        graph = build()
-        settings.model_dir.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=settings.model_dir) as scratch:
-            onnx.save(graph, draft := Path(scratch, path.name))
-            draft.replace(path)
-    return path
-
-
 def fetch_default(settings: Settings | None = None) -> None:
     """Readies the configured encoder, so that the service starts without a network."""
     own = EmbedderSettings(**dict(settings or {}))
     if not own.triton_url:  # there the weights are Triton's
         for network in (find_model(own.encoder, own).network, locator_network()):
-            prepared(*network, own)
+            network.file(own)

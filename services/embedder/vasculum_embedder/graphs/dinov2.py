@@ -1,7 +1,6 @@
 """DINOv2, as `transformers.Dinov2Model` computes it."""
 
 import math
-from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -32,14 +31,14 @@ class Transformer:
         planes = [cv2.resize(p.reshape(side, side), (columns, rows), interpolation=cv2.INTER_CUBIC) for p in learnt.T]
         return np.stack(planes, axis=-1).reshape(rows * columns, -1)
 
-    def image_tokens(self, width: int, height: int) -> str:
+    def image_tokens(self, width: int, height: int, positions: Tensor | None = None) -> str:
         """Declares the input `pixels`."""
         if width % PATCH or height % PATCH:
             raise BadInput(f"DINOv2 needs a width and a height that are multiples of {PATCH}, not {width}x{height}.")
         graph, rows, columns = self.graph, height // PATCH, width // PATCH
         pixels = graph.standardised(graph.input("pixels", np.uint8, [height, width, 3]))
         cut = graph.op("Transpose", graph.reshape(pixels, 0, rows, PATCH, columns, PATCH * 3), perm=[0, 1, 3, 2, 4])
-        return self.tokens(cut, rows * columns, self.positions(rows, columns))
+        return self.tokens(cut, rows * columns, self.positions(rows, columns) if positions is None else positions)
 
     def tokens(self, patches: str, count: int, positions: str | Tensor) -> str:
         graph, weights = self.graph, self._weights
@@ -54,9 +53,14 @@ class Transformer:
         zero_for_each_image = graph.op("Mul", graph.slice(placed, 1, 0, 1), np.zeros(1))
         return graph.op("Concat", graph.op("Add", zero_for_each_image, start), placed, axis=1)
 
-    def layer(self, tokens: str, index: int, attention_mask: str | None = None) -> str:
+    def encoded(self, tokens: str) -> str:
+        for index in range(self.depth):
+            tokens = self.layer(tokens, index)
+        return self.norm(tokens)
+
+    def layer(self, tokens: str, index: int) -> str:
         graph, name = self.graph, f"encoder.layer.{index}"
-        attended = self._attention(self.norm(tokens, f"{name}.norm1"), f"{name}.attention.attention", attention_mask)
+        attended = self._attention(self.norm(tokens, f"{name}.norm1"), f"{name}.attention.attention")
         change = self._linear(attended, f"{name}.attention.output.dense", self._weights[f"{name}.layer_scale1.lambda1"])
         tokens = graph.op("Add", tokens, change)
         hidden = graph.op("Gelu", self._linear(self.norm(tokens, f"{name}.norm2"), f"{name}.mlp.fc1"))
@@ -71,7 +75,7 @@ class Transformer:
         weight, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
         return self.graph.linear(value, (weight.T * scale).T, bias * scale)
 
-    def _attention(self, tokens: str, name: str, mask: str | None) -> str:
+    def _attention(self, tokens: str, name: str) -> str:
         graph, heads = self.graph, self._config["num_attention_heads"]
         size = self.channels // heads
 
@@ -80,33 +84,16 @@ class Transformer:
             return graph.op("Transpose", graph.reshape(projected, 0, 0, heads, size), perm=order)
 
         scores = graph.op("MatMul", per_head("query", [0, 2, 1, 3], size**-0.5), per_head("key", [0, 2, 3, 1]))
-        shares = graph.op("Softmax", graph.op("Add", scores, mask) if mask else scores, axis=-1)
+        shares = graph.op("Softmax", scores, axis=-1)
         mixed = graph.op("MatMul", shares, per_head("value", [0, 2, 1, 3]))
         return graph.reshape(graph.op("Transpose", mixed, perm=[0, 2, 1, 3]), 0, 0, self.channels)
 
 
-def dinov2_graph(
-    checkpoint: Checkpoint,
-    width: int,
-    height: int,
-    attention_masks: Sequence[Tensor | None] | None = None,
-    with_patches: bool = False,
-) -> onnx.ModelProto:
-    """`pixels` (batch, height, width, RGB bytes) to `embedding`, the class token, and `patches`, row by row.
-
-    `attention_masks` has, for each layer, None or a (tokens, tokens) array that is added to the attention scores.
-    """
+def dinov2_graph(checkpoint: Checkpoint, width: int, height: int) -> onnx.ModelProto:
+    """`pixels` (batch, height, width, RGB bytes) to `embedding`, the class token."""
     network = Transformer(checkpoint)
-    graph, tokens = network.graph, network.image_tokens(width, height)
-    masks = attention_masks or [None] * network.depth
-    distinct = {id(mask): mask for mask in masks if mask is not None}
-    stored = {key: graph.constant(mask[None, None]) for key, mask in distinct.items()}
-    for index, mask in zip(range(network.depth), masks, strict=True):
-        tokens = network.layer(tokens, index, stored.get(id(mask)))
-    tokens = network.norm(tokens)
+    graph, tokens = network.graph, network.encoded(network.image_tokens(width, height))
     graph.output("embedding", graph.reshape(graph.slice(tokens, 1, 0, 1), 0, network.channels), [network.channels])
-    if with_patches:
-        graph.output("patches", graph.slice(tokens, 1, 1), [width * height // PATCH**2, network.channels])
     return graph.model()
 
 
@@ -135,10 +122,9 @@ def _embed_chosen(network: Transformer, count: int, prefix: str) -> str:
     pixels = graph.standardised(graph.input(f"{prefix}pixels", np.uint8, [count, PATCH * PATCH, 3]))
     places = graph.input(f"{prefix}places", np.int32, [count])
     weights = graph.reshape(graph.input(f"{prefix}weights", np.float32, [count]), 0, 1, count)
-    tokens = network.tokens(pixels, count, graph.op("Gather", network.positions(PLACES, PLACES), places))
-    for index in range(network.depth):
-        tokens = network.layer(tokens, index)
-    tokens = network.norm(tokens)
+    tokens = network.encoded(
+        network.tokens(pixels, count, graph.op("Gather", network.positions(PLACES, PLACES), places))
+    )
     mean = graph.unit(graph.op("MatMul", weights, graph.slice(tokens, 1, 1)))
     mean = graph.op("Mul", mean, graph.op("ReduceSum", weights, np.array([2], np.int64)))
     return graph.reshape(graph.op("Add", graph.unit(graph.slice(tokens, 1, 0, 1)), mean), 0, network.channels)

@@ -1,13 +1,13 @@
 """Tile features on disk, so that another head, pooling or threshold costs no second pass."""
 
 import hashlib
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from vasculum.drafts import draft_of
 from vasculum.runners import Tensor
 
 _WRITES_BETWEEN_PRUNINGS = 200
@@ -27,10 +27,8 @@ class FeatureCache:
         return features
 
     def _put(self, path: Path, features: Tensor) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
-            np.save(draft := Path(scratch, path.name), features)
-            draft.replace(path)
+        with draft_of(path) as draft:
+            np.save(draft, features)
         if self._writes % _WRITES_BETWEEN_PRUNINGS == 0:
             self._prune()
         self._writes += 1

@@ -1,6 +1,5 @@
 """From a plot photo to one row of features for each tile."""
 
-import hashlib
 import io
 import threading
 from collections import OrderedDict
@@ -14,8 +13,9 @@ from PIL import Image
 from pydantic import NonNegativeInt
 
 from vasculum.api.quadrats import Tiling
+from vasculum.digests import file_digest
 from vasculum.errors import BadInput
-from vasculum.images import Pixels, SourceImage
+from vasculum.images import Pixels, open_image
 from vasculum.parallel import in_order
 from vasculum.quadrats.head import SpeciesHead
 from vasculum.runners import Runner, Tensor
@@ -23,7 +23,7 @@ from vasculum.runners.openvino import OpenVinoRunner
 from vasculum.wire import Vectors
 from vasculum_embedder.graphs.builder import Checkpoint
 from vasculum_embedder.graphs.resnet import resnet_graph
-from vasculum_embedder.models import Model, prepared
+from vasculum_embedder.models import Model, Network
 from vasculum_embedder.quadrats.cache import FeatureCache
 from vasculum_embedder.quadrats.graphs import GLOBAL_EVERY, tile_graph
 from vasculum_embedder.settings import EmbedderSettings
@@ -59,13 +59,13 @@ class TileEncoder:
         self._runners: OrderedDict[str, Runner] = OrderedDict()
         self._loading = threading.Lock()
 
-    def features(self, image: SourceImage, tiling: Tiling) -> Vectors:
+    def features(self, photo: Path, tiling: Tiling) -> Vectors:
         """In the order of `tiling.grids`, each row by row."""
-        with image.source.open("rb") if isinstance(image.source, Path) else io.BytesIO(image.source) as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        image, digest = open_image(photo, self._settings.max_pixels), file_digest(photo)
         stretch = max(image.width, image.height) / min(image.width, image.height)
-        # Always enough for six tiles a side, so that a scale's features hardly depend on those asked for with it.
-        decoded = cache(lambda: image.pixels(round(self._side * max(6, *tiling.grids) * min(stretch, 2) * 1.5)))
+        # For a plot always enough for six tiles a side, so that a scale's features do not depend on the others.
+        across = 1 if tiling.grids == [1] else max(6, *tiling.grids)
+        decoded = cache(lambda: image.pixels(round(self._side * across * min(stretch, 2) * 1.5)))
 
         def of_scale(scale: int) -> Tensor:
             identity = f"{self.space} {digest} {tiling.mode} {scale} {tiling.jpeg_quality}"
@@ -110,7 +110,7 @@ class TileEncoder:
     def _runner(self, name: str, build: Callable[[], onnx.ModelProto]) -> Runner:
         with self._loading:
             streams = self._settings.workers if name == self.space else 1
-            runner = self._runners.pop(name, None) or OpenVinoRunner(prepared(name, build, self._settings), streams)
+            runner = self._runners.pop(name, None) or OpenVinoRunner(Network(name, build).file(self._settings), streams)
             self._runners[name] = runner
             if len(self._runners) > _KEPT_NETWORKS:
                 self._runners.popitem(last=False)

@@ -1,9 +1,7 @@
 """A DINOv2 over tiles. A tile's features are its class token and the mean of its patches."""
 
-import numpy as np
 import onnx
 
-from vasculum.errors import BadInput
 from vasculum_embedder.graphs.builder import Checkpoint
 from vasculum_embedder.graphs.dinov2 import PATCH, Transformer
 
@@ -17,14 +15,10 @@ def tile_graph(checkpoint: Checkpoint, side: int, windows: int = 1, global_every
     Windows lie along the batch axis, so window attention costs no more than tiles and needs no mask. Each keeps a class
     token of its own, which the paper averages; that is what tells where a species was seen.
     """
-    if side % PATCH:
-        raise BadInput(f"A DINOv2's tiles must be a multiple of {PATCH} pixels wide, not {side}.")
     network, patches = Transformer(checkpoint), side // PATCH
     graph, count = network.graph, patches**2
-    pixels = graph.standardised(graph.input("pixels", np.uint8, [side, side, 3]))
-    cut = graph.op("Transpose", graph.reshape(pixels, 0, patches, PATCH, patches, PATCH * 3), perm=[0, 1, 3, 2, 4])
     positions = network.positions(windows * patches, windows * patches).reshape(windows, patches, windows, patches, -1)
-    tokens = network.tokens(cut, count, positions.swapaxes(1, 2).reshape(windows**2, count, -1))
+    tokens = network.image_tokens(side, side, positions.swapaxes(1, 2).reshape(windows**2, count, -1))
     for layer in range(network.depth):
         if global_every and (layer + 1) % global_every == 0:
             joined = network.layer(graph.reshape(tokens, 1, -1, network.channels), layer)

@@ -1,5 +1,6 @@
 """The embedder's routes for plot photos."""
 
+import threading
 from functools import lru_cache
 from typing import Annotated
 
@@ -7,7 +8,6 @@ from fastapi import APIRouter, Query, Response
 
 from vasculum.api.quadrats import QuadratOptions, Survey, Tiling
 from vasculum.errors import NotFound
-from vasculum.images import open_image
 from vasculum.quadrats.head import SpeciesHead
 from vasculum.quadrats.survey import survey
 from vasculum.service.work import BodyFile, Workers, binary_body
@@ -27,10 +27,14 @@ class SurveyByModel(QuadratOptions):
 
 def quadrat_router(settings: EmbedderSettings) -> APIRouter:
     own, router = QuadratSettings(**dict(settings)), APIRouter(prefix="/v1/quadrats")
-    one_at_a_time = Workers(1)  # a photo's tiles already run side by side
+    workers, finding = Workers(own.workers), threading.Lock()
+
+    def encoder(name: str) -> TileEncoder:
+        with finding:
+            return found(name)
 
     @lru_cache(2)
-    def encoder(name: str) -> TileEncoder:
+    def found(name: str) -> TileEncoder:
         if name not in (names := [own.quadrat_encoder, *served_names(own)]):
             raise NotFound(f"There is no model named {name}. There are: {', '.join(dict.fromkeys(names))}.")
         return TileEncoder(find_model(name, own), own)
@@ -47,9 +51,9 @@ def quadrat_router(settings: EmbedderSettings) -> APIRouter:
 
         def tiles() -> bytes:
             chosen = encoder(options.model or own.quadrat_encoder)
-            return chosen.features(open_image(body, own.max_pixels), options).encode()
+            return chosen.features(body, options).encode()
 
-        return Response(await one_at_a_time.run(tiles), media_type=PROTOBUF)
+        return Response(await workers.run(tiles), media_type=PROTOBUF)
 
     @router.get("/space")
     def tile_space() -> dict[str, str]:
@@ -59,8 +63,8 @@ def quadrat_router(settings: EmbedderSettings) -> APIRouter:
     async def survey_by_checkpoint(body: BodyFile, options: Annotated[SurveyByModel, Query()]) -> Survey:
         def quadrat() -> Survey:
             tiles = encoder(options.model)
-            return survey(head(tiles), tiles.features(open_image(body, own.max_pixels), options), options)
+            return survey(head(tiles), tiles.features(body, options), options)
 
-        return await one_at_a_time.run(quadrat)
+        return await workers.run(quadrat)
 
     return router

@@ -3,7 +3,6 @@
 import hashlib
 import math
 import random
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 
+from vasculum.drafts import draft_of
 from vasculum.images import Pixels, open_image
 from vasculum.runners import Runner
 from vasculum_embedder.description import Preprocessing
@@ -35,12 +35,8 @@ class PictureStore:
             pixels = decode(open_image(sheet.source(), self.max_pixels), self.preprocessing)
             if self.locator:
                 pixels = Plant.locate(pixels, self.locator).picture(self.preprocessing.view)
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-                Image.fromarray(fit(pixels, self.preprocessing)).save(
-                    draft := Path(scratch, path.name), compress_level=1
-                )
-                draft.replace(path)
+            with draft_of(path) as draft:
+                Image.fromarray(fit(pixels, self.preprocessing)).save(draft, compress_level=1)
         return path
 
 

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
-from vasculum.errors import BadInput
-from vasculum_embedder.description import Preprocessing, Side, faults
+from vasculum.errors import BadInput, faults
+from vasculum_embedder.description import Preprocessing, Side
 from vasculum_embedder.models import Model, find_model
 from vasculum_embedder.settings import EmbedderSettings
 
@@ -90,7 +90,7 @@ def choose_recipe(method: str, options: Mapping[str, object], settings: Embedder
     try:
         recipe = Recipe.model_validate({**dict(defaults), **chosen, "preprocessing": preprocessing})
     except ValidationError as error:
-        raise BadInput(faults(error)) from error
+        raise BadInput(faults(error, lambda path: "--" + path.rpartition(".")[2].replace("_", "-"))) from error
     if start.architecture != "resnet" or recipe.preprocessing.view == "patches":
         raise BadInput("Training takes a ResNet, and the view sheet, box or blanked.")
     return recipe, start
