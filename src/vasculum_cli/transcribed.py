@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from vasculum_reader.evaluation.truth import Transcribed
 
 Truth = Annotated[Path | None, Argument(help="JSON lines or a Darwin Core table, with each row's image.")]
-Collection = Annotated[str | None, Option(help="A stored collection instead, through the gateway.")]
 Images = Annotated[Path | None, Option(file_okay=False, help="Where the images are. Default: by the truth.")]
 
 

@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
 
 from vasculum.errors import BadInput
 from vasculum_cli.app import evaluate
+from vasculum_cli.sheets import Collection
+from vasculum_cli.transcribed import Images, Truth, find_transcribed
 
 if TYPE_CHECKING:
     from vasculum_reader.evaluation.scores import Scores
@@ -14,9 +16,9 @@ if TYPE_CHECKING:
 
 @evaluate.command()
 def labels(
-    truth: Annotated[Path | None, Argument(help="JSON lines or a Darwin Core table, with each row's image.")] = None,
-    collection: Annotated[str | None, Option(help="Take the sheets from this collection at VASCULUM_URL.")] = None,
-    images: Annotated[Path | None, Option(file_okay=False, help="Where the images are. Default: by the truth.")] = None,
+    truth: Truth = None,
+    collection: Collection = None,
+    images: Images = None,
     engine: Annotated[
         Literal["merged", "ocr", "donut", "vision-language"] | None, Option(help="Default: as `vasculum read`.")
     ] = None,
@@ -32,12 +34,11 @@ def labels(
     from vasculum_reader.engines.settings import EngineSettings
     from vasculum_reader.evaluation import predictions, scores
     from vasculum_reader.evaluation.report import html_report
-    from vasculum_reader.evaluation.truth import read_sheets
 
     if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
         raise BadInput("--report is a file ending in .html, in a folder that exists.")
     settings = EngineSettings(engine=engine) if engine else EngineSettings()
-    sheets = read_sheets(truth, images, collection)
+    sheets = find_transcribed(truth, images, collection)
     scored = scores.scored_terms(sheets, terms.replace(",", " ").split())
     sheets = [sheet for sheet in sheets if sheet.record.keys() & scored]
     outcomes = predictions.stored(sheets, readings) if readings else predictions.fresh(sheets, settings)

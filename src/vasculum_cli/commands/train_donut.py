@@ -4,18 +4,20 @@ import os
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
 
 from vasculum.errors import BadInput
 from vasculum_cli.app import train
+from vasculum_cli.sheets import Collection
+from vasculum_cli.transcribed import Images, Truth, find_transcribed
 
 
 @train.command()
 def donut(
     output: Annotated[Path, Option("--out", "-o", file_okay=False, help="A new folder, or a run's own to resume.")],
-    truth: Annotated[Path | None, Argument(help="JSON lines or a Darwin Core table, with each row's image.")] = None,
-    collection: Annotated[str | None, Option(help="Take the sheets from this collection at VASCULUM_URL.")] = None,
-    images: Annotated[Path | None, Option(file_okay=False, help="Where the images are. Default: by the truth.")] = None,
+    truth: Truth = None,
+    collection: Collection = None,
+    images: Images = None,
     base: Annotated[str, Option("--from", help="A Hub name, a folder, or 'scratch'.")] = "naver-clova-ix/donut-base",
     geometry: Annotated[Literal["tiny", "base"], Option(help="Of a model made from scratch.")] = "base",
     size: Annotated[str, Option(help="Input width x height, such as 600x800 or 960x1280.")] = "1200x1600",
@@ -33,7 +35,6 @@ def donut(
     """Fine-tune Donut on transcribed sheets. Serve the result with VASCULUM_DONUT_CHECKPOINT."""
     from vasculum_cli.batch import stderr
     from vasculum_reader.engines.donut.training.recipe import Recipe
-    from vasculum_reader.evaluation.truth import read_sheets
 
     width, height = _width_and_height(size)
     recipe = Recipe(
@@ -52,7 +53,7 @@ def donut(
         validation=validation,
         seed=seed,
     )
-    sheets = read_sheets(truth, images, collection) if truth or collection or not rendered else []
+    sheets = find_transcribed(truth, images, collection) if truth or collection or not rendered else []
 
     from vasculum_reader.engines.donut.training.run import train_donut
 

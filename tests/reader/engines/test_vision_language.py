@@ -14,6 +14,8 @@ from vasculum.images import open_image
 from vasculum.reading import SURE, Reading, ReadingOptions
 from vasculum_reader.engines.opinions import SecondOpinions
 from vasculum_reader.engines.settings import EngineSettings
+from vasculum_reader.evaluation import predictions
+from vasculum_reader.evaluation.truth import Transcribed
 from vasculum_reader.page import Page
 from vasculum_reader.reader import Reader
 
@@ -117,3 +119,10 @@ def test_a_failure_leaves_the_default_reading_with_a_warning(read, seen, reply, 
     reading = read(reply, vlm_timeout=60 if reply else 0.2)
     assert (reading.record, reading.confidence) == (seen[3].record, seen[3].confidence)
     assert cause in reading.warnings[-1]
+
+
+def test_a_model_that_does_not_answer_is_not_given_the_default_engines_score(server):
+    server.reply = (500, "down")
+    settings = EngineSettings(engine="vision-language", vlm_url=f"http://127.0.0.1:{server.server_port}")
+    ((_, outcome),) = predictions.fresh([Transcribed("a.jpg", {}, image=sheet)], settings)
+    assert str(outcome) == "The vision-language model answered with status 500."

@@ -29,6 +29,9 @@ HER_T_KEYS = {
     "Year": "year",
 }
 
+READ_WITHOUT = "so the sheet was read without it."
+"""Ends the warning of an engine that gave no answer."""
+
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from vasculum.images import Pixels, SourceImage
 from vasculum.reading import Box, Label, Reading
-from vasculum_reader.engines.fields import WRITTEN_TERMS, Fields, Transcript, value
+from vasculum_reader.engines.fields import READ_WITHOUT, WRITTEN_TERMS, Fields, Transcript, value
 from vasculum_reader.engines.pictures import crop_labels, is_one_label, written_labels
 from vasculum_reader.engines.settings import EngineSettings
 from vasculum_reader.engines.support import is_legible, words
@@ -72,7 +72,7 @@ class VisionLanguageEngine:
                 replies = list(pool.map(lambda crop: self._ask(crop, deadline), crops))
             transcript.labels = [_fields(reply, label.box) for reply, label in zip(replies, labels, strict=True)]
         except _NoAnswer as failure:
-            transcript.warnings.append(f"The vision-language model {failure}, so the sheet was read without it.")
+            transcript.warnings.append(f"The vision-language model {failure}, {READ_WITHOUT}")
         return transcript
 
     def _ask(self, crop: Pixels, deadline: float) -> bytes:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
-from vasculum.errors import BadInput, NotFound, VasculumError
+from vasculum.errors import BadInput, NotFound, Unavailable, VasculumError
 from vasculum.parallel import in_order
 from vasculum.reading import Reading
+from vasculum_reader.engines.fields import READ_WITHOUT
 from vasculum_reader.engines.settings import EngineSettings
 from vasculum_reader.evaluation.truth import Transcribed, json_lines, transcribed_row
 
@@ -22,7 +23,7 @@ def fresh(sheets: Sequence[Transcribed], settings: EngineSettings) -> Outcomes:
     def read(sheet: Transcribed) -> Reading | Exception:
         try:
             if sheet.image:
-                return reader.read(sheet.image())
+                return _by_every_engine(reader.read(sheet.image()))
             if settings.engine not in ("merged", "ocr"):
                 raise NotFound(f"It has no image, and the {settings.engine} engine reads nothing else.")
             return reader.parse(sheet.text)
@@ -30,6 +31,14 @@ def fresh(sheets: Sequence[Transcribed], settings: EngineSettings) -> Outcomes:
             return error
 
     return ((sheet, outcome.result()) for sheet, outcome in in_order(read, sheets, settings.workers))
+
+
+def _by_every_engine(reading: Reading) -> Reading:
+    """Or else the default engine's scores would pass for those of a model that never answered."""
+    for warning in reading.warnings:
+        if warning.endswith(READ_WITHOUT):
+            raise Unavailable(warning.removesuffix(f", {READ_WITHOUT}") + ".")
+    return reading
 
 
 def stored(sheets: Sequence[Transcribed], file: Path) -> Outcomes:

@@ -13,6 +13,7 @@ from typing import Any
 from vasculum.client import Client
 from vasculum.darwin_core import TERMS
 from vasculum.errors import BadInput, NotFound
+from vasculum.files import IMAGE_SUFFIX
 from vasculum.images import ImageSource
 from vasculum.tables import read_table
 from vasculum_reader.engines.fields import HER_T_KEYS
@@ -32,14 +33,6 @@ class Transcribed:
     """All the words on the sheet, where someone typed them."""
     image: Callable[[], ImageSource] | None = None
     """None for a row that is only text. Raises if the image is missing."""
-
-
-def read_sheets(source: Path | None, images: Path | None, collection: str | None) -> list[Transcribed]:
-    if source and not collection:
-        return read_truth(source, images)
-    if collection and not source:
-        return read_collection(Client(), collection)
-    raise BadInput("Name either a file of transcribed sheets or a --collection.")
 
 
 def read_truth(source: Path, images: Path | None = None) -> list[Transcribed]:
@@ -119,16 +112,12 @@ def transcribed_row(row: Mapping[str, Any], place: str) -> Transcribed:
     return Transcribed(name, record, text)
 
 
-def _is_image(name: str) -> bool:
-    return bool(re.search(r"(?i)\.(jpe?g|png|tiff?|jp[2fx]|j2k|webp|hei[cf])$", name))
-
-
 class _ImageFinder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def attach(self, sheet: Transcribed) -> Transcribed:
-        only_text = sheet.text and not _is_image(sheet.name) and not self.candidates(sheet.name)
+        only_text = sheet.text and not IMAGE_SUFFIX.search(sheet.name) and not self.candidates(sheet.name)
         return sheet if only_text else replace(sheet, image=partial(self.find, sheet.name))
 
     def find(self, name: str) -> Path:
@@ -142,7 +131,7 @@ class _ImageFinder:
     def candidates(self, name: str) -> list[Path]:
         """By its path, or else by its last part, with or without the suffix: a table often holds old addresses."""
         last = PureWindowsPath(name).name.casefold()
-        if _is_image(last) and len(name) < 250 and (self._folder / name).is_file():
+        if IMAGE_SUFFIX.search(last) and len(name) < 250 and (self._folder / name).is_file():
             return [self._folder / name]
         return self._by_name.get(name.casefold()) or self._by_name.get(last, [])
 
@@ -150,7 +139,7 @@ class _ImageFinder:
     def _by_name(self) -> dict[str, list[Path]]:
         files: dict[str, list[Path]] = defaultdict(list)
         for file in self._folder.rglob("[!.]*"):
-            if _is_image(file.name):
+            if IMAGE_SUFFIX.search(file.name):
                 files[file.name.casefold()].append(file)
                 files[file.stem.casefold()].append(file)
         return files
