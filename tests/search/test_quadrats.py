@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -9,13 +10,14 @@ from PIL import Image, ImageDraw
 
 from vasculum.api.quadrats import QuadratOptions, Tiling
 from vasculum.errors import BadInput
-from vasculum.images import open_image
 from vasculum.quadrats.head import SpeciesHead
 from vasculum.quadrats.survey import survey
 from vasculum.wire import Vectors
-from vasculum_cli import plots
+from vasculum_cli.commands.quadrats import Choices
+from vasculum_cli.plot_tables import read_plots
 from vasculum_embedder.models import find_model
 from vasculum_embedder.quadrats.features import QuadratSettings, TileEncoder
+from vasculum_search.analysis.species_head import fit_species_head
 
 PLANTS = {"Rosa rubra": ("red", "ellipse"), "Poa viridis": ("green", "line"), "Iris azurea": ("blue", "rectangle")}
 
@@ -57,6 +59,37 @@ def test_pooling_and_limits():
     assert len(found(np.full((4, 20), 0.05), threshold=0)) == 15
 
 
+@pytest.mark.parametrize("photos", [4, 30])
+def test_a_relative_of_a_reference_species_is_not_taken_for_it(photos):
+    chance = np.random.default_rng(0)
+    any_plant, *looks = chance.normal(size=(7, 200))
+
+    def features(*appearances):
+        noise = 0.6 * chance.normal(size=(len(appearances), 200))
+        return Vectors("s", np.float32(2 * any_plant + appearances + noise))
+
+    head = fit_species_head(features(*looks[:5] * photos), list("abcde" * photos))
+    head = SpeciesHead.model_validate_json(head.model_dump_json())
+    relative, soil = 0.6 * looks[1] + 0.8 * looks[5], -2 * any_plant
+    tiles = features(*[looks[0], relative, looks[5], soil] * 9)
+    assert [each.name for each in survey(head, tiles, QuadratOptions(scales=[6])).species] == ["a"]
+
+
+def test_a_head_with_one_typical_direction_for_each_species_damps_by_it():
+    """As the first release wrote them."""
+    head = SpeciesHead(
+        space="s", names=["a", "b"], weights=9 * np.eye(2, 3), bias=[0, 0], typical=np.eye(2, 3), least_similarity=0.5
+    )
+    stored = SpeciesHead.model_validate_json(head.model_dump_json(exclude={"counts", "centre"}))
+    shares = stored.probabilities(Vectors("s", np.float32([[1, 0, 0], [0, 1, 0], [1, 0, 9]])))
+    assert shares == pytest.approx(np.eye(3, 2), abs=0.001)
+
+
+def test_the_commands_defaults_are_those_of_the_api():
+    defaults, choices = QuadratOptions().model_dump(), asdict(Choices())
+    assert {name: choices[name] for name in defaults} == defaults | {"scales": ",".join(map(str, defaults["scales"]))}
+
+
 @pytest.fixture(scope="module")
 def checkpoint(tmp_path_factory):
     transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
@@ -75,22 +108,20 @@ def checkpoint(tmp_path_factory):
     return TileEncoder(find_model(str(folder), QuadratSettings()), QuadratSettings()), reference
 
 
-def test_a_supplied_checkpoint_agrees_with_transformers(checkpoint):
+def test_a_supplied_checkpoint_agrees_with_transformers(checkpoint, tmp_path):
     encoder, reference = checkpoint
-    image = open_image(jpeg(photo("Rosa rubra", 0).resize((56, 56))), 10**6)
-    features = encoder.features(image, Tiling(scales=[1], jpeg_quality=0))
-    assert encoder.own_head().probabilities(features) == pytest.approx(reference(image.pixels())[0], abs=0.03)
+    (image := photo("Rosa rubra", 0).resize((56, 56))).save(file := tmp_path / "photo.png")
+    features = encoder.features(file, Tiling(scales=[1], jpeg_quality=0))
+    assert encoder.own_head().probabilities(features) == pytest.approx(reference(image)[0], abs=0.03)
 
 
-def test_only_window_attention_keeps_the_windows_apart(checkpoint):
+def test_only_window_attention_keeps_the_windows_apart(checkpoint, tmp_path):
     encoder, _ = checkpoint
     one, other = (plot("Rosa rubra", right).resize((112, 112), Image.Resampling.NEAREST) for right in list(PLANTS)[1:])
 
     def first_window(image, mode):
-        image.save(file := io.BytesIO(), "PNG")
-        return encoder.features(open_image(file.getvalue(), 10**6), Tiling(mode=mode, windows=2, jpeg_quality=0)).rows[
-            0
-        ]
+        image.save(file := tmp_path / "plot.png")
+        return encoder.features(file, Tiling(mode=mode, windows=2, jpeg_quality=0)).rows[0]
 
     change = {
         mode: np.abs(first_window(one, mode) - first_window(other, mode)).max()
@@ -117,7 +148,7 @@ def test_train_survey_and_evaluate(stack, tmp_path):
     scores = json.loads(stack.command("eval", "quadrats", truth, *options).stdout)
     assert (scores["transects"], scores["f1"]) == ({"north": 1, "south": 0}, 0.5)
     with pytest.raises(BadInput, match="no column 'file'"):
-        plots.read_plots(thresholds, "file")
+        read_plots(thresholds, "file")
 
 
 def test_the_route_fits_a_head_on_a_collection(stack, collection):

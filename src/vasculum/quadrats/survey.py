@@ -9,7 +9,8 @@ from vasculum.api.quadrats import QuadratOptions, Sighting, SpeciesSeen, Survey
 from vasculum.quadrats.head import SpeciesHead
 from vasculum.wire import Vectors
 
-_THRESHOLDS = {"max": 0.7, "quantile": 0.3, "mean": 0.04}
+_THRESHOLDS = {"max": 0.7, "quantile": 0.3, "mean": 0.04, "window": 0.7, "hybrid": 0.02, "whole": 0.01}
+_WITH_REFERENCES = {"max": 0.7, "quantile": 0.1, "mean": 0.02, "window": 0.1, "hybrid": 0.003, "whole": 0.003}
 _MOST_SIGHTINGS = 20
 
 
@@ -19,7 +20,7 @@ def survey(head: SpeciesHead, features: Vectors, options: QuadratOptions) -> Sur
         least = np.partition(probabilities, -options.top_per_tile, axis=1)[:, [-options.top_per_tile]]
         probabilities[probabilities < least] = 0
     scores = _pooled(probabilities, options)
-    threshold = _usual_threshold(options) if options.threshold is None else options.threshold
+    threshold = _usual_threshold(head, options) if options.threshold is None else options.threshold
     tiles = [(scale, row, column) for scale in options.grids for row, column in product(range(scale), repeat=2)]
     species = [
         SpeciesSeen(name=head.names[label], score=scores[label], tiles=_sightings(probabilities[:, label], tiles))
@@ -29,11 +30,14 @@ def survey(head: SpeciesHead, features: Vectors, options: QuadratOptions) -> Sur
     return Survey(species=species, threshold=threshold, tiles=len(tiles))
 
 
-def _usual_threshold(options: QuadratOptions) -> float:
-    """A view of the whole photo shares its probability among all the species in it."""
+def _usual_threshold(head: SpeciesHead, options: QuadratOptions) -> float:
+    """A wide view shares its probability among the species in it, and is unlike the reference photos of each."""
+    thresholds = _WITH_REFERENCES if head.counts else _THRESHOLDS
     if options.mode == "global" or options.grids == [1]:
-        return 0.01
-    return 0.02 if options.mode == "hybrid" else _THRESHOLDS[options.pooling]
+        return thresholds["whole"]
+    if options.mode == "hybrid" or (options.mode, options.pooling) == ("window", "max"):
+        return thresholds[options.mode]
+    return thresholds[options.pooling]
 
 
 def _pooled(probabilities: NDArray[np.float32], options: QuadratOptions) -> NDArray[np.float32]:

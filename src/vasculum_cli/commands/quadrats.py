@@ -1,50 +1,62 @@
 """`vasculum quadrats`, `vasculum train quadrats` and `vasculum eval quadrats`"""
 
 import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-import typer
+from typer import Argument, Option
 
 from vasculum_cli.app import app, evaluate, train
 from vasculum_cli.listing import Format, note, show
 
-Head = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="From `vasculum train quadrats`.")]
-Checkpoint = Annotated[str | None, typer.Option(help="Or a DINOv2 or ResNet checkpoint with a classifier.")]
-Collection = Annotated[str | None, typer.Option(help="Or a collection of reference photos, through the gateway.")]
-Mode = Annotated[Literal["tiles", "global", "window", "hybrid"], typer.Option(help="Tiles, or one pass's attention.")]
-Scales = Annotated[str, typer.Option(help="Scale n cuts the photo into n x n tiles.")]
-Windows = Annotated[int, typer.Option(help="Windows a side, in a single pass.")]
-Quality = Annotated[int, typer.Option(help="Of the re-encoding after each resize; 0 leaves it out.")]
-Top = Annotated[int, typer.Option(help="Only so many species of each tile count; 0 keeps all.")]
-Pooling = Literal["max", "mean", "quantile"]
-Threshold = Annotated[float | None, typer.Option(help="The least score reported. The default suits the pooling.")]
-Thresholds = Annotated[Path | None, typer.Option(exists=True, help="A table with the columns transect and threshold.")]
+
+@dataclass(frozen=True)
+class Choices:
+    """How to survey a plot."""
+
+    head: Annotated[Path | None, Option(exists=True, dir_okay=False, help="From `vasculum train quadrats`.")] = None
+    model: Annotated[str | None, Option(help="Or a DINOv2 or ResNet checkpoint with a classifier.")] = None
+    collection: Annotated[str | None, Option(help="Or a collection of reference photos, through the gateway.")] = None
+    mode: Annotated[Literal["tiles", "global", "window", "hybrid"], Option(help="Tiles, or a single pass.")] = "tiles"
+    scales: Annotated[str, Option(help="Scale n cuts the photo into n x n tiles.")] = "1,2,3,4,5,6"
+    windows: Annotated[int, Option(help="Windows a side, in a single pass.")] = 3
+    jpeg_quality: Annotated[int, Option(help="Of the re-encoding after each resize; 0 leaves it out.")] = 85
+    top_per_tile: Annotated[int, Option(help="Only so many species of each tile count; 0 keeps all.")] = 0
+    pooling: Literal["max", "mean", "quantile"] = "max"
+    quantile: float = 0.95
+    threshold: Annotated[float | None, Option(help="The least score reported. The default suits the pooling.")] = None
+    thresholds: Annotated[Path | None, Option(exists=True, help="A table: transect, threshold.")] = None
+    max_species: int = 15
+
+
+def _with_choices(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer each field of the command's first parameter as an option."""
+    shared, (_, *own) = signature(Choices).parameters, signature(command).parameters.values()
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(Choices(**{name: given.pop(name) for name in shared}), **given)
+
+    run.__signature__ = Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    return run
 
 
 @app.command()
+@_with_choices
 def quadrats(
-    paths: Annotated[list[Path], typer.Argument(help="Plot photos, a folder for each transect, or a table of them.")],
-    head: Head = None,
-    model: Checkpoint = None,
-    collection: Collection = None,
-    mode: Mode = "tiles",
-    scales: Scales = "1,2,3,4,5,6",
-    windows: Windows = 3,
-    jpeg_quality: Quality = 85,
-    top_per_tile: Top = 0,
-    pooling: Pooling = "max",
-    quantile: float = 0.95,
-    threshold: Threshold = None,
-    thresholds: Thresholds = None,
-    max_species: int = 15,
+    choices: Choices,
+    paths: Annotated[list[Path], Argument(help="Plot photos, a folder for each transect, or a table of them.")],
     format: Format = "table",
 ) -> None:
     """List the species in plot photos, and where each was seen."""
-    arguments = dict(locals())
-    from vasculum_cli import plots
+    from vasculum_cli.plot_tables import plots_at
+    from vasculum_cli.plots import surveys
 
-    found = plots.surveys(plots.plots_at(paths), arguments)
+    found = surveys(plots_at(paths), choices)
     if format == "jsonl":
         for plot, survey in found:
             lists = survey.model_dump(exclude={"job", "computed_at"})
@@ -64,9 +76,9 @@ def quadrats(
 
 @train.command("quadrats")
 def train_quadrats(
-    photos: Annotated[Path, typer.Argument(exists=True, help="A folder for each species, or a table: file, species.")],
-    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("quadrat-head.json"),
-    model: Annotated[str | None, typer.Option(help="The encoder of the tiles.")] = None,
+    photos: Annotated[Path, Argument(exists=True, help="A folder for each species, or a table: file, species.")],
+    out: Annotated[Path, Option(help="The file to write.")] = Path("quadrat-head.json"),
+    model: Annotated[str | None, Option(help="The encoder of the tiles.")] = None,
 ) -> None:
     """Fit a head for plot photos on photos of single plants."""
     from vasculum_cli.plots import fit_head_file
@@ -75,25 +87,13 @@ def train_quadrats(
 
 
 @evaluate.command("quadrats")
+@_with_choices
 def evaluate_quadrats(
-    truth: Annotated[Path, typer.Argument(exists=True, help="A table: file, species and, optionally, transect.")],
-    head: Head = None,
-    model: Checkpoint = None,
-    collection: Collection = None,
-    mode: Mode = "tiles",
-    scales: Scales = "1,2,3,4,5,6",
-    windows: Windows = 3,
-    jpeg_quality: Quality = 85,
-    top_per_tile: Top = 0,
-    pooling: Pooling = "max",
-    quantile: float = 0.95,
-    threshold: Threshold = None,
-    thresholds: Thresholds = None,
-    max_species: int = 15,
+    choices: Choices,
+    truth: Annotated[Path, Argument(exists=True, help="A table: file, species and, optionally, transect.")],
 ) -> None:
     """Print each photo's F1, its mean in each transect, and the mean over transects, as JSON."""
-    arguments = dict(locals())
-    from vasculum_cli import plots
+    from vasculum_cli.plot_tables import read_plots
+    from vasculum_cli.plots import scored, surveys
 
-    found = plots.surveys(plots.read_plots(truth, "file", "species"), arguments)
-    print(json.dumps(plots.scored(found), indent=2, ensure_ascii=False))
+    print(json.dumps(scored(surveys(read_plots(truth, "file", "species"), choices)), indent=2, ensure_ascii=False))

@@ -8,33 +8,39 @@ from sqlalchemy import select
 
 from vasculum.api.quadrats import QuadratOptions, QuadratRequest, Survey, Tiling
 from vasculum.errors import BadInput
+from vasculum.parallel import in_order
 from vasculum.quadrats.head import REFERENCE_TILING, SpeciesHead
 from vasculum.quadrats.survey import survey
 from vasculum.taxa import taxon_of
 from vasculum.wire import Vectors
 from vasculum.wire.analysis import HeadRequest
 from vasculum_gateway import collections
-from vasculum_gateway.catalogue.tables import ImageRow, SpecimenImageRow, SpecimenRow
+from vasculum_gateway.catalogue.tables import SpecimenImageRow, SpecimenRow
 from vasculum_gateway.curation.analyses import Question, Task
 from vasculum_gateway.gateway import Gateway
+from vasculum_gateway.image_store import thumbnail_key
 from vasculum_gateway.keys import Caller
 
+_HEAD_VERSION = 2  # a stored head is fitted again when this or the tiles' space changes
 _PHOTOS_A_SPECIES = 50
 _MOST_PHOTOS = 20_000
 _TOO_FEW = "The collection needs reference photos that are determined to at least two species."
 
 
 def _fit(gateway: Gateway, task: Task) -> SpeciesHead:
-    """The embedder keeps each photo's features, so a repeated or interrupted fit costs little."""
-    photos = _reference_photos(gateway, task.collection)
-    rows = []
-    for _, image in photos:
-        with gateway.images.original(image) as file:
-            rows.append((features := _features(gateway, file, REFERENCE_TILING)).rows)
-    context = HeadRequest(names=[name for name, _ in photos]).model_dump_json()
-    reply = gateway.peers.search.send_vectors(
-        "POST", "/v1/head", Vectors(features.space, np.concatenate(rows), context)
+    """On thumbnails, which hold a tile's detail and need no fetching. The embedder keeps each one's features."""
+
+    def features_of(sha256: str) -> Vectors:
+        with gateway.images.file(thumbnail_key(sha256)) as file:
+            return _features(gateway, file, REFERENCE_TILING)
+
+    names, images = zip(*_reference_photos(gateway, task.collection), strict=True)
+    each = [outcome.result() for _, outcome in in_order(features_of, images, gateway.settings.workers)]
+    rows, context = (
+        np.concatenate([features.rows for features in each]),
+        HeadRequest(names=list(names)).model_dump_json(),
     )
+    reply = gateway.peers.search.send_vectors("POST", "/v1/head", Vectors(each[0].space, rows, context))
     return SpeciesHead.model_validate_json(reply.content)
 
 
@@ -52,7 +58,7 @@ def survey_plot(gateway: Gateway, caller: Caller, image: Path, request: QuadratR
     gateway.images.describe(image)
     _check_references(gateway, collection)
     space = gateway.peers.embedder.call("GET", "/v1/quadrats/space").json()["space"]
-    answer = QUADRAT_HEAD.answer(gateway, collection, request.wait, space=space)  # each tile encoder has its own head
+    answer = QUADRAT_HEAD.answer(gateway, collection, request.wait, space=space, version=_HEAD_VERSION)
     if not answer.content:
         return Survey(job=answer.job)
     found = survey(SpeciesHead.model_validate_json(answer.content), _features(gateway, image, request), request)
@@ -81,15 +87,15 @@ def _check_references(gateway: Gateway, collection: str) -> None:
             raise BadInput(_TOO_FEW)
 
 
-def _reference_photos(gateway: Gateway, collection: str) -> list[tuple[str, ImageRow]]:
+def _reference_photos(gateway: Gateway, collection: str) -> list[tuple[str, str]]:
+    """The species and the image's hash of each."""
     query = (
-        select(SpecimenRow.record, ImageRow)
+        select(SpecimenRow.record, SpecimenImageRow.sha256)
         .join(SpecimenImageRow, SpecimenImageRow.specimen_pk == SpecimenRow.pk)
-        .join(ImageRow, ImageRow.sha256 == SpecimenImageRow.sha256)
         .where(SpecimenRow.collection == collection)
         .order_by(SpecimenRow.pk, SpecimenImageRow.position)
     )
-    photos: list[tuple[str, ImageRow]] = []
+    photos: list[tuple[str, str]] = []
     counts: Counter[str] = Counter()
     with gateway.catalogue.reading() as session:
         for record, image in session.execute(query.execution_options(yield_per=1000)):
