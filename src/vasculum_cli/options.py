@@ -33,4 +33,4 @@ def validated(model: type[Model], **options: object) -> Model:
     try:
         return model.model_validate(options)
     except ValidationError as error:
-        raise BadInput(faults(error, lambda field: f"--{field}".replace("_", "-"))) from error
+        raise BadInput(faults(error, lambda field: "--" + field.partition(".")[0].replace("_", "-"))) from error

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from vasculum.api.review import Encoders
 from vasculum.api.search import Hit, Hits, NamedIndex, NamedIndexes
 from vasculum.client.transport import File, Transport, collection_path, specimen_path
 
@@ -24,9 +23,9 @@ class SearchCalls(Transport):
             warnings.warn(f"Not searched, as they have another encoder: {', '.join(found.not_searched)}", stacklevel=2)
         return found.hits
 
-    def encoders(self) -> Encoders:
+    def encoders(self) -> list[str]:
         """The models that `put_index` may name."""
-        return self._call(Encoders, "GET", "/v1/encoders")
+        return list(self.request("GET", "/v1/encoders").json()["models"])
 
     def indexes(self, collection: str) -> list[NamedIndex]:
         return self._call(NamedIndexes, "GET", f"{collection_path(collection)}/indexes").indexes

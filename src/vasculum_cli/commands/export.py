@@ -8,6 +8,7 @@ from vasculum.errors import BadInput
 from vasculum_cli.app import app
 from vasculum_cli.gateway import connect
 from vasculum_cli.listing import note
+from vasculum_cli.options import given, validated
 from vasculum_cli.outputs import check_new, format_by_ending
 
 Format = Literal["csv", "jsonl", "dwca", "symbiota", "symbiota-full", "specify", "xml", "rdf", "parquet"]
@@ -41,18 +42,21 @@ def export(
     index: Annotated[str | None, typer.Option(help="parquet: the index whose vectors are wanted.")] = None,
 ) -> None:
     """Export a collection as a table or a Darwin Core Archive."""
+    from vasculum.api.exports import ExportOptions
+
     check_new(output)
     form = form or format_by_ending(output, _ENDINGS) or "csv"
-    options = {
-        "reviewed": reviewed,
-        "sure": sure,
-        "since": since,
-        "public": public,
-        "with_protected": with_protected,
-        "with_images": with_images,
-        "date_form": date_form,
-        "index": index,
-    }
+    options = given(
+        reviewed=reviewed,
+        sure=sure,
+        since=since,
+        public=public,
+        with_protected=with_protected,
+        with_images=with_images,
+        date_form=date_form,
+        index=index,
+    )
+    validated(ExportOptions, **options)
     if not output and form in ("dwca", "symbiota", "parquet") and sys.stdout.isatty():
         raise BadInput(f"The format {form} is not text. Name a file with --output.")
     with connect(collection) as client:

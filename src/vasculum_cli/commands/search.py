@@ -11,7 +11,7 @@ from vasculum.errors import BadInput
 from vasculum_cli.app import app
 from vasculum_cli.gateway import connect
 from vasculum_cli.listing import SHEET_COLUMNS, Format, note, sheet_cells, show
-from vasculum_cli.options import Limit, Offset, given
+from vasculum_cli.options import Limit, Offset, given, validated
 
 Image = Annotated[Path | None, typer.Argument(exists=True, dir_okay=False, help="A scan or a photo.")]
 Collections = Annotated[list[str] | None, typer.Option("--collection", "-c", help="May be repeated. Default: all.")]
@@ -52,6 +52,7 @@ def search(
 ) -> None:
     """Find sheets like an image or a specimen, or by words."""
     from vasculum.api.search import Sheet
+    from vasculum.filters import Filters
 
     names = collections or []
     filters: dict[str, Any] = given(
@@ -74,6 +75,7 @@ def search(
         )
         sheets = [Sheet.model_validate(each, from_attributes=True) for each in islice(found, offset, offset + limit)]
         return show(format, sheets, SHEET_COLUMNS, map(sheet_cells, sheets), _NOTHING)
+    validated(Filters, date_from=date_from, date_to=date_to)
     circle = dict(zip(("latitude", "longitude", "radius_km"), near or (), strict=False))
     options = filters | by_image | circle | {"collections": names, "limit": limit, "offset": offset}
     subject, client = _subject(image, specimen, names), connect(*names)
