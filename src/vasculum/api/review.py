@@ -170,3 +170,8 @@ class Completions(BaseModel):
 class Vocabulary(BaseModel):
     terms: dict[str, str] = Field(description="Each Darwin Core term and its class")
     sure: float = Field(description="The confidence from which a value counts as sure")
+
+
+class Encoders(BaseModel):
+    default: str = Field(description="The one that a new collection gets")
+    models: list[str]
