@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -116,7 +117,7 @@ def _decoding() -> Iterator[None]:
 def _stream(source: ImageSource) -> Any:
     # A Source, because libvips reads "[...]" in a plain file name as options.
     if isinstance(source, Path):
-        return pyvips.Source.new_from_file(str(source))
+        return pyvips.Source.new_from_file(os.fsencode(source))
     return pyvips.Source.new_from_memory(source)
 
 

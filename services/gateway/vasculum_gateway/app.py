@@ -24,6 +24,7 @@ from vasculum_gateway.collections import keep_protection_up
 from vasculum_gateway.gateway import Gateway
 from vasculum_gateway.job_runner import running_jobs
 from vasculum_gateway.rebuild import rebuild_lost_indexes
+from vasculum_gateway.routes.web import download_key
 from vasculum_gateway.settings import GatewaySettings
 
 
@@ -39,7 +40,8 @@ def create_app(settings: GatewaySettings | None = None) -> FastAPI:
             yield
 
     async def authenticate(request: Request) -> None:
-        request.state.caller = await anyio.to_thread.run_sync(app.state.gateway.keys.authenticate, credential(request))
+        key = credential(request) or download_key(request)
+        request.state.caller = await anyio.to_thread.run_sync(app.state.gateway.keys.authenticate, key)
 
     async def check_ready() -> None:
         await anyio.to_thread.run_sync(_check_ready, app.state.gateway)

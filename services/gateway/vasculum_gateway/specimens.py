@@ -107,7 +107,10 @@ def derive(row: SpecimenRow, protected_names: Collection[str], shares_protected_
     record = row.record = {**merged.record, "occurrenceID": row.supplied.get("occurrenceID", row.occurrence_id)}
     row.family, row.genus, row.species = record.get("family"), record.get("genus"), species_of(record)
     row.protected = shares_protected_sheet or is_protected(row, protected_names)
-    read = [value for term, value in reading.get("confidence", {}).items() if merged.sources.get(term) == "read"]
+    to_check = {term for term, layer in merged.sources.items() if layer == "read"} - {
+        "verbatimLabel"
+    }  # never proofread
+    read = [value for term, value in reading.get("confidence", {}).items() if term in to_check]
     row.doubt = sum(1 - value for value in read if value < SURE) + sum(term not in record for term in _CORE_TERMS)
     if reading and row.supplied:
         row.doubt += sum(each.term not in row.corrected for each in disagreements(reading["record"], row.supplied, {}))

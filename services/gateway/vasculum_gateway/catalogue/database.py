@@ -1,30 +1,30 @@
 """Opens the catalogue, brings its schema up to date, and hands out transactions."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Any
 
 import alembic.command
 import alembic.config
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from vasculum.errors import Unavailable
 from vasculum_gateway.settings import GatewaySettings
 
+MIGRATIONS = Path(__file__).with_name("migrations")
 _ADVISORY_LOCK = 0x76617363
 
 
 def database_url(settings: GatewaySettings, local_file: str) -> URL:
     if settings.database_url:
         return make_url(settings.database_url.get_secret_value())
-    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return URL.create("sqlite", database=str(settings.data_dir / local_file))
+    return URL.create("sqlite", database=str(settings.make_data_dir() / local_file))
 
 
 class Catalogue:
@@ -42,7 +42,8 @@ class Catalogue:
         self._writer = threading.Lock()
         if self.is_embedded:
             event.listen(self.engine, "connect", _configure_sqlite)
-        self._migrate()
+        with self.writing() as session:
+            migrate(session.connection())
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -60,15 +61,14 @@ class Catalogue:
             session.execute(text(lock))
             yield session
 
-    def _migrate(self) -> None:
-        config = alembic.config.Config()
-        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-        with self.writing() as session:
-            config.attributes["connection"] = session.connection()
-            alembic.command.upgrade(config, "head")
+
+def migrate(connection: Connection, revision: str = "head") -> None:
+    config = alembic.config.Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    alembic.command.upgrade(config, revision)
 
 
-def _configure_sqlite(connection: Connection, _: Any) -> None:
+def _configure_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     connection.isolation_level = None
     for pragma in ("busy_timeout=60000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")

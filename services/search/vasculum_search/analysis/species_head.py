@@ -3,12 +3,9 @@
 import numpy as np
 
 from vasculum.errors import BadInput
-from vasculum.quadrats.head import SpeciesHead, directions
+from vasculum.quadrats.head import SpeciesHead
 from vasculum.wire import Vectors
 from vasculum_search.analysis.head import fit_head
-
-_UNFAMILIAR = 0.05  # the share of reference photos that would themselves be damped
-_STRICTEST = 0.7  # a few near-identical reference photos would otherwise make every tile unfamiliar
 
 
 def fit_species_head(features: Vectors, names: list[str]) -> SpeciesHead:
@@ -20,16 +17,6 @@ def fit_species_head(features: Vectors, names: list[str]) -> SpeciesHead:
         raise BadInput(f"A head needs reference photos of at least two species; there are {len(species)}.")
     order = np.random.default_rng(0).permutation(len(labels))
     rows, labels = features.rows[order], labels[order]
-    head = fit_head(rows, labels, len(species))
-    weights, bias = head.as_layer()
-    sums = np.zeros((len(species), rows.shape[1]), np.float32)
-    np.add.at(sums, labels, rows)
-    to_the_others = (directions(rows) * directions(sums[labels] - rows)).sum(1)[head.counts[labels] > 1]
-    return SpeciesHead(
-        space=features.space,
-        names=species.tolist(),
-        weights=weights,
-        bias=bias,
-        typical=directions(sums),
-        least_similarity=min(float(np.quantile(to_the_others, _UNFAMILIAR)), _STRICTEST) if len(to_the_others) else 0,
-    )
+    weights, bias = fit_head(rows, labels, len(species)).as_layer()
+    head = SpeciesHead(space=features.space, names=species.tolist(), weights=weights, bias=bias)
+    return head.with_references(rows, labels)
