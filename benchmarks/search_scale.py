@@ -20,7 +20,8 @@ from statistics import median
 import numpy as np
 import psutil
 
-from benchmarks.search_data import Flora, PeakMemory, letters, names
+from benchmarks.gauge import PeakMemory
+from benchmarks.made_up_flora import Flora, letters, names
 from vasculum.filters import Filters
 from vasculum.wire import PROTOBUF, Vectors
 from vasculum.wire.index import Query

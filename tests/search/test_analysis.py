@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from benchmarks.search_data import Flora, names
+from benchmarks.made_up_flora import Flora, names
 from tests.search.service import running
 from vasculum.api.curation import Identification, Mislabels
 from vasculum.taxa import Taxon

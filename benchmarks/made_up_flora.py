@@ -1,11 +1,6 @@
-"""Made-up specimens for the benchmarks at scale, and a gauge of memory."""
-
-import threading
-from contextlib import suppress
-from typing import Self
+"""Made-up species and their vectors, for the benchmarks at scale."""
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 
@@ -43,28 +38,3 @@ def names(species: int) -> dict[str, str]:
         "family": f"F{letters(species // 100)}aceae",
         "scientificName": f"G{letters(species // 10)} s{letters(species)}",
     }
-
-
-class PeakMemory:
-    """The most that some processes and their children held at once, mapped files included."""
-
-    def __init__(self, *processes: psutil.Process) -> None:
-        self.gigabytes = self.without_files = 0.0
-        self._processes, self._done = processes, threading.Event()
-
-    def __enter__(self) -> Self:
-        threading.Thread(target=self._watch, daemon=True).start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._done.set()
-
-    def _watch(self) -> None:
-        while not self._done.is_set():
-            with suppress(psutil.Error):
-                family = [each for process in self._processes for each in (process, *process.children())]
-                usage = [each.memory_info() for each in family]
-                resident, mapped = sum(each.rss for each in usage), sum(getattr(each, "shared", 0) for each in usage)
-                self.gigabytes = max(self.gigabytes, resident / 1e9)
-                self.without_files = max(self.without_files, (resident - mapped) / 1e9)
-            self._done.wait(0.25)
