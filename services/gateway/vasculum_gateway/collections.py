@@ -22,7 +22,7 @@ _REFRESH_SECONDS = 60
 
 def get(session: Session, name: str) -> CollectionRow:
     if not (row := session.get(CollectionRow, name)):
-        raise NotFound(f"There is no collection {name!r}. Create it with PUT /v1/collections/{name}.")
+        raise NotFound(f"There is no collection {name!r}. Check the spelling, or create it.")
     return row
 
 

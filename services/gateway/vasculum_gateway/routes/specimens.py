@@ -6,9 +6,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 from vasculum.api.review import SpecimenFilter
 from vasculum.api.specimens import Correction, Specimen, SpecimenPage
 from vasculum.darwin_core import Record
-from vasculum.errors import BadInput
-from vasculum.service.problems import describe
-from vasculum_gateway import corrections, intake, specimens
+from vasculum.errors import BadInput, faults
+from vasculum_gateway import corrections, intake, removal, specimens
 from vasculum_gateway.access import SPECIMEN, Admin, MaybeUploaded, Reader, TheGateway, Writer
 from vasculum_gateway.records import checked_record
 from vasculum_gateway.review.selection import count, matching
@@ -71,11 +70,13 @@ def correct_specimen(gateway: TheGateway, caller: Writer, collection: str, id: s
 @router.delete(SPECIMEN, status_code=204)
 def delete_specimen(gateway: TheGateway, _: Admin, collection: str, id: str) -> None:
     """Remove a specimen, with those of its images that no other specimen has."""
-    intake.remove(gateway, collection, id)
+    with gateway.catalogue.reading() as session:
+        specimens.get(session, collection, id)
+    removal.remove_specimens(gateway, collection, [id])
 
 
 def _supplied(record: str) -> Record:
     try:
         return checked_record(_JSON_OBJECT.validate_json(record))
     except ValidationError as error:
-        raise BadInput(f"`record` must be a JSON object: {describe(error)}") from error
+        raise BadInput(f"`record` must be a JSON object: {faults(error)}") from error
