@@ -50,6 +50,17 @@ def type_words(record: Record) -> list[str]:
     return sorted({"type", *(f"{kind}type" for kind in re.findall(r"\b(\w+)t[yi]p(?:e|us|o)?\b", status))})
 
 
+def facets(record: Record) -> list[tuple[str, str]]:
+    """What filters compare by equality, in the catalogue and in the vector index alike."""
+    found = [
+        *(("country", country_key(str(record[term]))) for term in ("countryCode", "country") if term in record),
+        # Catalogues write "A. Berg 4711", and a protected specimen's number must not be found by trying.
+        *(("collector", word) for word in plain_words(record.get("recordedBy", "")) if word.isalpha()),
+        *(("type", kind) for kind in type_words(record)),
+    ]
+    return [(kind, value) for kind, value in found if value]
+
+
 @lru_cache(4096)
 def country_key(name_or_code: str) -> str:
     """The ISO code where the name is known, so that "Norway", "NOR" and "no" are one country."""

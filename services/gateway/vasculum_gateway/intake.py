@@ -10,7 +10,7 @@ from vasculum.darwin_core import Record
 from vasculum.reading import Reading
 from vasculum.wire import Vectors
 from vasculum_gateway import collections, specimens
-from vasculum_gateway.catalogue.tables import BacklogRow, ImageRow, SpecimenImageRow, SpecimenRow, VectorRow
+from vasculum_gateway.catalogue.tables import ImageRow, SpecimenImageRow, SpecimenRow, VectorRow
 from vasculum_gateway.gateway import Gateway
 from vasculum_gateway.layers import merge
 
@@ -121,19 +121,3 @@ def supply(row: SpecimenRow, record: Record) -> bool:
     before = row.supplied
     row.supplied = record | {term: value for term, value in before.items() if term == "occurrenceID"}
     return row.supplied != before
-
-
-def remove(gateway: Gateway, collection: str, specimen_id: str) -> None:
-    with gateway.catalogue.writing() as session:
-        row = specimens.get(session, collection, specimen_id)
-        images = [link.image for link in row.images]
-        session.delete(row)
-        session.add(BacklogRow(collection=collection, id=specimen_id))
-        for image in images:
-            if not session.scalar(select(SpecimenImageRow).filter_by(sha256=image.sha256).limit(1)):
-                session.delete(image)
-    with gateway.catalogue.writing() as session:  # after the commit, so that a crash leaves no row without its image
-        for image in images:
-            if not session.get(ImageRow, image.sha256):
-                gateway.images.remove(image.sha256)
-    gateway.indexer.catch_up()

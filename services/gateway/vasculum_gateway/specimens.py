@@ -9,18 +9,17 @@ from sqlalchemy import Select, delete, insert, select
 from sqlalchemy.orm import Session
 
 from vasculum.errors import BadInput, NotFound
-from vasculum.reading import SURE
 from vasculum.taxa import species_of
 from vasculum_gateway.catalogue.exchange import SpecimenKeyRow
 from vasculum_gateway.catalogue.tables import BacklogRow, Row, SpecimenImageRow, SpecimenRow, SpecimenTextRow, now
+from vasculum_gateway.doubt import doubt_of
 from vasculum_gateway.identifiers import keys_of
-from vasculum_gateway.layers import disagreements, merge
+from vasculum_gateway.layers import merge
 from vasculum_gateway.protection import is_protected
-from vasculum_gateway.text_search import index_words
+from vasculum_gateway.text_search import entry_of
 
 MAX_ID_CHARACTERS = 200
 SUBROUTES = ("image", "thumbnail", "similar", "identify", "mask", "changes", "suggestions", "tiles", "undo")
-_CORE_TERMS = ("scientificName", "recordedBy", "eventDate", "countryCode")
 
 
 def check_id(specimen_id: str) -> None:
@@ -97,7 +96,9 @@ def save_new(session: Session, rows: Sequence[SpecimenRow]) -> None:
     pks = dict(session.execute(stored.where(SpecimenRow.id.in_([row.id for row in rows]))).all())
     for row in rows:
         row.pk = pks[row.id]
-    insert_rows(session, SpecimenTextRow, [_values(row.text) | {"specimen_pk": row.pk} for row in rows])
+    # RETURNING makes it one statement, after which the full-text index is written once and not for every row.
+    texts = [{"specimen_pk": row.pk, "words": row.text.words} for row in rows]
+    session.connection().execute(insert(SpecimenTextRow).returning(SpecimenTextRow.specimen_pk), texts).all()
     _insert_keys(session, rows)
 
 
@@ -107,15 +108,10 @@ def derive(row: SpecimenRow, protected_names: Collection[str], shares_protected_
     record = row.record = {**merged.record, "occurrenceID": row.supplied.get("occurrenceID", row.occurrence_id)}
     row.family, row.genus, row.species = record.get("family"), record.get("genus"), species_of(record)
     row.protected = shares_protected_sheet or is_protected(row, protected_names)
-    to_check = {term for term, layer in merged.sources.items() if layer == "read"} - {
-        "verbatimLabel"
-    }  # never proofread
-    read = [value for term, value in reading.get("confidence", {}).items() if term in to_check]
-    row.doubt = sum(1 - value for value in read if value < SURE) + sum(term not in record for term in _CORE_TERMS)
-    if reading and row.supplied:
-        row.doubt += sum(each.term not in row.corrected for each in disagreements(reading["record"], row.supplied, {}))
+    row.doubt = doubt_of(merged, reading, row.supplied, row.corrected)
     row.revision, row.updated_at = row.revision + 1, now()
-    index_words(row)
+    row.text = row.text or SpecimenTextRow()
+    row.text.words = entry_of(row.id, reading.get("text", ""), record, row.protected)
 
 
 def save_replacing(session: Session, row: SpecimenRow, protected_names: Collection[str]) -> None:

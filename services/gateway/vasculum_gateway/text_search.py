@@ -1,26 +1,45 @@
-"""Finds specimens by the words of their labels and records, whatever the case and accents."""
+"""Finds specimens by the words of their labels and records, whatever the case and accents.
 
-from sqlalchemy import ColumnElement, func, select
+A specimen's entry holds three kinds of token: "word"; "__word", which only a key that sees protected localities may
+find; and "_country_no", a facet. No plain word has an underscore, so one kind is never mistaken for another.
+"""
 
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement
+
+from vasculum import facts
+from vasculum.darwin_core import Record
 from vasculum.text import plain_words
-from vasculum_gateway.catalogue.tables import SpecimenRow, SpecimenTextRow
+from vasculum_gateway.catalogue.full_text import has_tokens
 from vasculum_gateway.keys import Caller
 from vasculum_gateway.protection import public_record
 
+_WITHHELD = "__"
+_LONGEST_WORD = 100
 
-def index_words(row: SpecimenRow) -> None:
-    row.text = row.text or SpecimenTextRow()
-    row.text.words = _words(row.id, (row.reading or {}).get("text", ""), *row.record.values())
-    row.text.public_words = _words(row.id, *public_record(row.record).values()) if row.protected else None
+
+def entry_of(specimen_id: str, label_text: str, record: Record, protected: bool) -> str:
+    words = _words(specimen_id, label_text, *record.values())
+    if protected:
+        public = _words(specimen_id, *public_record(record).values())
+        words = public | {_WITHHELD + word: None for word in words if word not in public}
+    return " ".join([*dict.fromkeys(_facet(*each) for each in facts.facets(record)), *words])
 
 
 def mentions(query: str, caller: Caller) -> ColumnElement[bool]:
     """Each word of the query begins a word that the caller may see."""
-    text = SpecimenTextRow
-    words = text.words if caller.sees_protected else func.coalesce(text.public_words, text.words)
-    matches = (words.contains(f" {word}") for word in set(plain_words(query)))
-    return SpecimenRow.pk.in_(select(text.specimen_pk).where(*matches))
+    marks = ("", _WITHHELD) if caller.sees_protected else ("",)
+    return has_tokens([[f"{mark}{word}*" for mark in marks] for word in _words(query)])
 
 
-def _words(*values: object) -> str:
-    return " " + " ".join(dict.fromkeys(plain_words(" ".join(map(str, values)))))
+def has_facets(facets: Iterable[tuple[str, str]]) -> ColumnElement[bool]:
+    return has_tokens([[_facet(*each)] for each in facets])
+
+
+def _facet(kind: str, value: str) -> str:
+    return "_".join(["", kind, *plain_words(value)])[:_LONGEST_WORD]
+
+
+def _words(*values: object) -> dict[str, None]:
+    return dict.fromkeys(word[:_LONGEST_WORD] for word in plain_words(" ".join(map(str, values))))

@@ -3,11 +3,13 @@
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Index, Integer, MetaData, TypeDecorator
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Index, Integer, MetaData, TypeDecorator, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from vasculum.api.jobs import JobStatus
 from vasculum.api.keys import Role
+
+_WAITING = text("reviewed_at IS NULL AND reading IS NOT NULL")
 
 
 def now() -> datetime:
@@ -97,8 +99,8 @@ class SpecimenRow(Row):
     __table_args__ = (
         Index(None, "collection", "id", unique=True),
         Index(None, "collection", "genus", "species"),
-        Index(None, "collection", "reviewed_at", "doubt"),
         Index(None, "collection", "updated_at"),
+        Index("ix_specimens_waiting", "collection", "doubt", "id", sqlite_where=_WAITING, postgresql_where=_WAITING),
         {"sqlite_autoincrement": True},
     )
 
@@ -134,13 +136,12 @@ class SpecimenRow(Row):
 
 
 class SpecimenTextRow(Row):
-    """Apart from the specimen, so that a text search scans little."""
+    """What a text search or a filter finds the specimen by. Its full-text index is made by a migration."""
 
     __tablename__ = "specimen_texts"
 
     specimen_pk: Mapped[int] = mapped_column(belongs_to("specimens.pk"), primary_key=True)
     words: Mapped[str]
-    public_words: Mapped[str | None]  # set for a protected specimen
 
 
 class ChangeRow(Row):

@@ -1,20 +1,20 @@
 """Turns a filter into conditions on the catalogue's specimens."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TypeAlias
 
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
+from vasculum import facts
 from vasculum.api.review import Selection, SpecimenFilter
-from vasculum.facts import country_key, type_words
 from vasculum.taxa import RANKS, name_at
 from vasculum.text import plain_words
 from vasculum_gateway import collections
 from vasculum_gateway.catalogue.review import MemberRow
 from vasculum_gateway.catalogue.tables import SpecimenRow
 from vasculum_gateway.keys import Caller
-from vasculum_gateway.text_search import mentions
+from vasculum_gateway.text_search import has_facets, mentions
 
 Condition: TypeAlias = ColumnElement[bool]
 
@@ -29,22 +29,7 @@ STATES: dict[str, Condition] = {
 
 
 def matching(session: Session, collection: str, wanted: SpecimenFilter, caller: Caller) -> list[Condition]:
-    conditions = [SpecimenRow.collection == collections.get(session, collection).name, *_plain(wanted, caller)]
-
-    def where(term: str, test: Callable[[str], bool]) -> Condition:
-        """SQL cannot fold accents or know a country's names, so the term's distinct values are tested here."""
-        values = session.scalars(select(_text(term)).where(*conditions).distinct())
-        return _text(term).in_([value for value in values if value and test(value)])
-
-    # Catalogues write "A. Berg 4711", and a protected specimen's number must not be found by trying.
-    if names := {word for word in plain_words(wanted.collector) if word.isalpha()}:
-        conditions.append(where("recordedBy", lambda value: names <= set(plain_words(value))))
-    if country := country_key(wanted.country):
-        by_code, by_name = (where(term, lambda it: country_key(it) == country) for term in ("countryCode", "country"))
-        conditions.append(by_code | by_name)
-    if kinds := set(plain_words(wanted.type_status)):
-        conditions.append(where("typeStatus", lambda value: kinds <= set(type_words({"typeStatus": value}))))
-    return conditions
+    return [SpecimenRow.collection == collections.get(session, collection).name, *_conditions(wanted, caller)]
 
 
 def in_batch(*conditions: Condition) -> Condition:
@@ -55,14 +40,14 @@ def count(session: Session, *conditions: Condition) -> int:
     return session.scalar(select(func.count()).select_from(SpecimenRow).where(*conditions)) or 0
 
 
-def _plain(wanted: SpecimenFilter, caller: Caller) -> Iterator[Condition]:
-    if wanted.q:
-        yield mentions(wanted.q, caller)
+def _conditions(wanted: SpecimenFilter, caller: Caller) -> Iterator[Condition]:
+    yield mentions(wanted.q, caller)
+    yield has_facets(_facets(wanted))
     for rank in RANKS:
         if typed := getattr(wanted, rank).strip():
             yield func.lower(getattr(SpecimenRow, rank)) == (name_at(rank, typed) or typed).lower()
     if wanted.year_from or wanted.year_to:  # no finer, since a protected specimen shows only its year
-        year = func.substr(_text("eventDate"), 1, 4)
+        year = func.substr(SpecimenRow.record["eventDate"].as_string(), 1, 4)
         yield year.between(str(wanted.year_from or 1000), str(wanted.year_to or 9999))
     if wanted.state:
         yield STATES[wanted.state]
@@ -74,5 +59,6 @@ def _plain(wanted: SpecimenFilter, caller: Caller) -> Iterator[Condition]:
         yield SpecimenRow.id.in_(wanted.ids)
 
 
-def _text(term: str) -> ColumnElement[str]:
-    return SpecimenRow.record[term].as_string()  # type: ignore[no-any-return]
+def _facets(wanted: SpecimenFilter) -> Iterator[tuple[str, str]]:
+    yield from facts.facets({"country": wanted.country, "recordedBy": wanted.collector})
+    yield from (("type", kind) for kind in plain_words(wanted.type_status))

@@ -28,10 +28,7 @@ def payload_of(point: Point) -> Payload:
         ("access", "protected" if point.protected else "open"),
         ("determined", "yes" if any(taxon) else ""),
         *taxon._asdict().items(),
-        *(("country", facts.country_key(str(record[term]))) for term in ("countryCode", "country") if term in record),
-        # Catalogues write "A. Berg 4711", and a protected specimen's number must not be found by trying.
-        *(("collector", word) for word in plain_words(record.get("recordedBy", "")) if word.isalpha()),
-        *(("type", kind) for kind in facts.type_words(record)),
+        *facts.facets(record),
     ]
     tags = list(dict.fromkeys(f"{kind}:{value}" for kind, value in pairs if value))
     payload: Payload = {"collection": point.collection, "id": point.id, "tags": tags}
