@@ -42,17 +42,30 @@ ocak subat mart nisan mayıs haziran temmuz agustos eylul ekim kasım aralık
 января февраля марта апреля мая июня июля августа сентября октября ноября декабря
 январь февраль март апрель маи июнь июль август сентябрь октябрь ноябрь декабрь
 """
+# Known only in full, as their beginnings are other words: "det" is no December.
+_WHOLE_MONTHS = """
+leden unor brezen duben kveten cerven cervenec srpen zari rijen listopad prosinec
+styczen luty marzec kwiecien maj czerwiec lipiec sierpien wrzesien pazdziernik listopad grudzien
+januara februara marec aprila maja juna jula augusta septembra oktobra novembra decembra
+januar februar marcius aprilis majus junius julius augusztus szeptember oktober november december
+jaanuar veebruar marts aprill mai juuni juuli august september oktoober november detsember
+ianuarie februarie martie aprilie mai iunie iulie august septembrie octombrie noiembrie decembrie
+gener febrer maret april maig junij julij agustus setembre octubre nopember desember
+"""
 MONTHS: dict[str, int] = {}
 for _language in _MONTHS_BY_LANGUAGE.strip().splitlines():
     for _number, _name in enumerate(_language.split(), 1):
         for _length in range(min(3, len(_name)), len(_name) + 1):
             MONTHS.setdefault(_name[:_length], _number)
-del MONTHS["jui"], MONTHS["cer"], MONTHS["cerv"], MONTHS["jane"]  # June, or another month
+for _language in _WHOLE_MONTHS.strip().splitlines():
+    MONTHS |= {_name: _number for _number, _name in enumerate(_language.split(), 1)}
+del MONTHS["jui"], MONTHS["cer"], MONTHS["cerv"], MONTHS["cerve"], MONTHS["jane"]  # June, or another month
 ROMAN_MONTHS = {name: n for n, name in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}  # noqa: SIM905
 
 _FILLERS = re.compile(
     r"st|nd|rd|th|d|er|re|ere|o|a|e|y|m|r|g|г|t|te|ten|de|del|do|da|di|du|of|the|le|el|il|den|am|im|on|in|en|em|die|"
-    r"anno|ano|mense|to|and|et|bis|und|au|al|till?|og|och|tot|ate|from|vom|thru|through|date|[年月日]"
+    r"dne|dnia|anno|ano|mense|to|and|et|bis|und|au|al|till?|og|och|tot|ate|from|vom|thru|through|date|"
+    r"[年月日]"
 )
 _NOT_A_DATE = re.compile(r"\b(?:before|after|pre|post|ante|antes|avant|apres|vor|nach|since|until)\b|[<>]|\d0'?s\b")
 _TIME = re.compile(r"(?:t|\s)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d:?\d\d|\s?[ap]m)?(?![:\d])")

@@ -1,18 +1,17 @@
 """A reading: what any engine made of one sheet or one label text."""
 
-import math
 import re
 from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from vasculum.darwin_core import Record
+from vasculum.patterns import check_repeats
 
 SURE = 0.9
 """A term at or above this confidence can be accepted unseen."""
 
 MAX_TEXT_CHARACTERS = 50_000
-_MOST_REPEATS = 100_000
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the image's width and height after EXIF rotation."""
@@ -83,8 +82,7 @@ class ReadingOptions(BaseModel):
             re.compile(pattern or "")
         except (re.error, OverflowError) as error:
             raise ValueError(f"not a regular expression: {error}") from error
-        if math.prod(max(1, int(count)) for count in re.findall(r"\{(\d+)", pattern or "")) > _MOST_REPEATS:
-            raise ValueError("repeats far more often than any catalogue number needs")
+        check_repeats(pattern or "")
         return pattern
 
     @model_validator(mode="after")

@@ -8,9 +8,14 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
 
 
+def fold(text: str) -> str:
+    """Lower case without accents. Stored search words, checklists and the label tagger's weights all rest on this."""
+    folded = text.casefold()
+    if folded.isascii():
+        return folded
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", folded)).translate(_UNDECOMPOSED)
+
+
 def plain_words(text: object) -> list[str]:
     """The words, without case, accents or punctuation."""
-    folded = str(text).casefold()
-    if not folded.isascii():
-        folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", folded)).translate(_UNDECOMPOSED)
-    return _WORD.findall(folded)
+    return _WORD.findall(fold(str(text)))

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from vasculum.reading import Barcode, Box, LabelKind
 
+OMISSION = "[…]"
+"""Stands for words in a script that could not be read."""
+
 
 @dataclass(frozen=True)
 class Line:

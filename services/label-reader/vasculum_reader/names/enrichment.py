@@ -6,9 +6,9 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from vasculum.darwin_core import Record
+from vasculum.text import plain_words
 from vasculum_reader.names.checklist import Checklist
 from vasculum_reader.names.parsing import Name
-from vasculum_reader.values.words import words
 
 _OLD_FAMILIES = "compositae cruciferae gramineae guttiferae labiatae leguminosae palmae umbelliferae"
 
@@ -52,7 +52,7 @@ def listed_terms(name: Name, checklist: Checklist) -> Record:
 
 def family_name(written: str, checklist: Checklist | None) -> str | None:
     """The family that the text names, mended by the checklist."""
-    family = max(words(written), key=len, default="").capitalize()
+    family = max(plain_words(written), key=len, default="").capitalize()
     listed = checklist.families if checklist else []
     if near := process.extractOne(family, listed, scorer=OSA.distance, score_cutoff=len(family) // 5):
         return near[0]
@@ -60,4 +60,4 @@ def family_name(written: str, checklist: Checklist | None) -> str | None:
 
 
 def _letters(author: str) -> str:
-    return "".join(words(author))
+    return "".join(plain_words(author))

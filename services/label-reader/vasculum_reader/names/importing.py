@@ -15,9 +15,9 @@ import httpx
 
 from vasculum.errors import BadInput
 from vasculum.tables import read_table
+from vasculum.text import fold
 from vasculum_reader.names.checklist import versions
 from vasculum_reader.names.parsing import parse_name
-from vasculum_reader.values.words import fold
 
 _LARGEST_TABLE = 8 * 2**30
 _COLUMNS = {

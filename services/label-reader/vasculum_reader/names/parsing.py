@@ -18,11 +18,14 @@ _RANK_NAMES = {"subsp.": "subspecies", "var.": "variety", "f.": "form", "subvar.
 QUALIFIERS = {"cf": "cf.", "cfr": "cf.", "conf": "cf.", "aff": "aff.", "nr": "near", "near": "near", "prope": "near"}
 _NO_EPITHET = frozenset(("sp", "spp", "spec", "indet", "nov", "sect", "subg", "subgen"))
 _PARTICLES = frozenset("ex et in and de del der den van von du da la le auct hort sensu non emend fil".split())  # noqa: SIM905
+_IN_CITATIONS = frozenset("al d da des di do dos e f ined j jr nom nud p ten ter y zu".split())  # noqa: SIM905
+_CITATION = re.compile(r"(?:[^\W\d_]|[ .,:&()\[\]'’-])*(?:\d{4}\)?)?")
 _PLAIN = re.compile(r"([A-Z][a-z]+) ([a-z]{6,})")
 _WORD = re.compile(r"[×?]|[^\s.×?(]+\.?|\([^\s.]*\.?|\.")
 _EPITHET = re.compile(r"[a-zà-ÿœ][a-zà-ÿœ0-9-]+")
 _NOT_AUTHOR = re.compile(
-    r"(?:^|[ ,]+)(?:s\. ?(?:l|lat|s|str)\b|sensu (?:lato|stricto)|agg\b|(?:sp|spec|var|comb)\.? nov\b).*"
+    r"(?:^|[ ,]+)(?:s\. ?(?:l|lat|s|str)\b|sensu (?:lato|stricto)|agg\b|"
+    r"(?:sp|spec|var|comb)\.? nov\b|n(?:ov)?\.? ?sp\b).*"
 )
 _CULTIVAR = re.compile(r"\s(?:cv\.?\s*['‘\"]?|['‘])([A-Z][^'’\"]{1,40})['’\"]?\s*$")
 
@@ -113,6 +116,17 @@ def parse_name(text: str) -> Name | None:
         Name(genus, epithet, rank, infra, author, qualifier or doubt, hybrid, cultivar[1] if cultivar else "")
         if genus
         else None
+    )
+
+
+def is_citation(author: str) -> bool:
+    """Whether the words could be a name's authors, and not something misread or run into them."""
+    words = re.findall(r"[^\W\d_]+", author)
+    return (
+        bool(_CITATION.fullmatch(author))
+        and author.count("(") == author.count(")")
+        and all(word[0].isupper() or word in _PARTICLES or word in _IN_CITATIONS for word in words)
+        and not re.search(r"[a-z]{3}[A-Z]{3}", author)
     )
 
 

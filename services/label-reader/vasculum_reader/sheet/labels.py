@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
+from vasculum_reader.page import OMISSION
 from vasculum_reader.sheet import layout
 from vasculum_reader.sheet.geometry import Canvas, Strip
 from vasculum_reader.sheet.recogniser import Recogniser, Run
-from vasculum_reader.sheet.scripts import OMISSION, shows_unreadable, without_unreadable
+from vasculum_reader.sheet.scripts import shows_unreadable, without_unreadable
 from vasculum_reader.sheet.words import fitted_words
 
 Rows: TypeAlias = list[list[Run]]

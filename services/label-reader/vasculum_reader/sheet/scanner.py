@@ -9,7 +9,7 @@ import cv2
 from vasculum.images import SourceImage
 from vasculum.reading import Barcode, LabelKind
 from vasculum.runners import Runner
-from vasculum_reader.page import Page, Region
+from vasculum_reader.page import OMISSION, Page, Region
 from vasculum_reader.sheet import layout
 from vasculum_reader.sheet.aids import Aid, aid_bearing, find_aids, merged
 from vasculum_reader.sheet.barcodes import find_codes
@@ -17,7 +17,6 @@ from vasculum_reader.sheet.detector import Detector
 from vasculum_reader.sheet.geometry import Canvas, Rect, Strip
 from vasculum_reader.sheet.labels import Rows, arranged, read_group, read_labels, text_of
 from vasculum_reader.sheet.recogniser import Recogniser
-from vasculum_reader.sheet.scripts import OMISSION
 
 _LONGEST = 8400  # a larger scan is halved, which leaves a whole sheet at least 240 dpi
 _MOST_STRIPS = 600  # a crowded sheet has 150

@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 
 from vasculum.runners import Tensor
+from vasculum_reader.page import OMISSION
 from vasculum_reader.sheet.decoding import Glyph
 
 WEIGHTS = Path(__file__).with_name("model") / "scripts.npz"
-OMISSION = "[…]"
 
 
 class Script(IntEnum):

@@ -1,4 +1,4 @@
-"""Made-up herbarium labels with their true fields, in twelve languages."""
+"""Made-up herbarium labels with their true fields, in sixteen languages."""
 
 from vasculum_reader.synthetic.labels import SyntheticLabel, make_label
 from vasculum_reader.synthetic.material import Material

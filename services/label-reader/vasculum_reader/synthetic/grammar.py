@@ -89,6 +89,9 @@ class Writer:
         self._rules = rules_of(language)
         self._values = values
 
+    def in_language(self, language: str) -> "Writer":
+        return Writer(language, self._values, self.rng)
+
     def write(self, template: str, tag: Tag = Tag.OTHER) -> Marked:
         pieces: list[Marked] = []
         while "[" in template:

@@ -86,6 +86,7 @@ def later_label(specimen: Specimen, kind: LabelKind) -> SyntheticLabel:
 
 def _form(writer: Writer) -> Marked:
     rng = writer.rng
+    writers = [writer, writer.in_language(rng.choice(("en", "fr", "la")))] if rng.random() < 0.06 else [writer]
     fields = [field for field, (share, _) in _FORM.items() if rng.random() < share]
     for _ in range(rng.choice((0, 1, 2, 3, 5))):
         fields.insert(rng.randint(0, len(fields) - 1), fields.pop(rng.randrange(len(fields))))
@@ -93,7 +94,7 @@ def _form(writer: Writer) -> Marked:
     case = rng.choice((str, str, str, str.upper))
     rows: list[Marked] = []
     for field in fields:
-        prompt = writer.write(f"<k_{field}>").recased(case)
+        prompt = Marked.of("/", Tag.PROMPT).join(each.write(f"<k_{field}>") for each in writers).recased(case)
         value = Marked() if rng.random() < _FORM[field][1] else writer.write(f"<f_{field}>")
         if rng.random() < (0.55 if field in ("name", "family") else 0.06):
             entry = value

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from faker import Faker
 
+from vasculum.text import plain_words
 from vasculum_reader.names.checklist import Checklist
 from vasculum_reader.names.parsing import Name, parse_name
 from vasculum_reader.synthetic.grammar import own_rules
 from vasculum_reader.values.gazetteer import County, gazetteer
-from vasculum_reader.values.words import words
 
 
 class Language(NamedTuple):
@@ -25,7 +25,9 @@ class Language(NamedTuple):
 
 LANGUAGES = {
     "en": Language(
-        38, "en_US en_GB en_IE en_NZ", "US US US US US US US CA CA CA GB GB AU AU NZ ZA IN IE JM KE TZ PG CN"
+        40,
+        "en_US en_US en_GB en_IE en_NZ en_IN",
+        "US US US US US US US US CA CA CA GB GB AU AU AU NZ ZA ZA IN IE JM KE TZ PG CN JP KR ID MY PH BR PE",
     ),
     "es": Language(9, "es_ES es_MX es_CO", "MX MX ES ES AR CO PE EC BO VE CR CU CL DO PY GT"),
     "pt": Language(9, "pt_BR pt_PT", "BR BR BR BR BR PT AO MZ"),
@@ -37,9 +39,18 @@ LANGUAGES = {
     "no": Language(5, "no_NO", "NO"),
     "da": Language(3, "da_DK", "DK DK DK GL FO"),
     "fi": Language(3, "fi_FI", "FI"),
+    "cs": Language(3, "cs_CZ sk_SK", "CZ CZ CZ SK"),
+    "pl": Language(3, "pl_PL", "PL"),
+    "hu": Language(1, "hu_HU", "HU"),
+    "et": Language(1, "et_EE", "EE"),
     "la": Language(7, "de_DE cs_CZ pl_PL hu_HU sv_SE ro_RO tr_TR et_EE", "AT HU CZ PL RO SE FI ES IT GR TR BR RU EE"),
 }
 
+# Faker's nearest list of common words.
+_WORD_LISTS = {
+    **{"en": "en_US", "es": "es_ES", "pt": "es_ES", "fr": "fr_FR", "de": "de_DE", "it": "it_IT", "nl": "nl_NL"},
+    **{"da": "da_DK", "no": "da_DK", "sv": "da_DK", "cs": "cs_CZ", "pl": "pl_PL"},
+}
 _COLUMNS = {
     "locality": ("locality", "verbatimlocality", "localityname", "location"),
     "habitat": ("habitat",),
@@ -95,13 +106,13 @@ class Material:
 def personal_names(locale: str) -> tuple[list[str], list[str]]:
     """Given names and surnames."""
     (people,) = (provider for provider in Faker(locale).providers if hasattr(provider, "last_names"))
-    return sorted(people.first_names), sorted(people.last_names)
+    surnames = {*people.last_names, *getattr(people, "male_last_names", ())}  # where Polish has them
+    return sorted(people.first_names), sorted(surnames)
 
 
 @cache
 def common_words(language: str) -> list[str]:
-    locales = {"es": "es_ES", "fr": "fr_FR", "de": "de_DE", "it": "it_IT", "nl": "nl_NL", "da": "da_DK", "no": "da_DK"}
-    locale = (locales | {"en": "en_US", "sv": "da_DK", "pt": "es_ES"}).get(language, "la")
+    locale = _WORD_LISTS.get(language, "la")
     return sorted(word for word in Faker(locale).get_words_list() if word.isalpha())
 
 
@@ -114,12 +125,12 @@ def _field(header: str) -> str | None:
 @cache
 def _vocabulary(language: str) -> frozenset[str]:
     ways = (way for rule in own_rules(language).values() for way in rule.ways)
-    return frozenset(word for way in ways for word in words(re.sub(r"<\w+", "", way)) if len(word) > 1)
+    return frozenset(word for way in ways for word in plain_words(re.sub(r"<\w+", "", way)) if len(word) > 1)
 
 
 def _language(text: str) -> str | None:
     """None where the words leave it open, or name a country, which is a field of its own."""
-    found = words(text)
+    found = plain_words(text)
     *_, (second, _), (hits, language) = sorted((len(_vocabulary(each).intersection(found)), each) for each in LANGUAGES)
     if hits < 2 or hits == second:
         return None

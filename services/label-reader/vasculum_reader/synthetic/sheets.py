@@ -7,13 +7,14 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from vasculum.reading import LabelKind
+from vasculum.text import fold
+from vasculum_reader.page import OMISSION
 from vasculum_reader.synthetic.grammar import Marked
 from vasculum_reader.synthetic.labels import SyntheticLabel, collector_label, later_label
 from vasculum_reader.synthetic.material import Material
 from vasculum_reader.synthetic.specimen import Specimen
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.text.tokens import REGION_BREAK
-from vasculum_reader.values.words import fold
 
 _ADDED: list[tuple[LabelKind, float]] = [
     ("determination", 0.5),
@@ -25,7 +26,7 @@ _ADDED: list[tuple[LabelKind, float]] = [
     ("other", 0.45),
     ("other", 0.2),
     ("ruler", 0.35),
-    ("chart", 0.1),
+    ("chart", 0.15),
 ]
 _LOOK_ALIKES = dict(
     pair.split(":", 1)
@@ -34,6 +35,7 @@ _LOOK_ALIKES = dict(
     2:Z7 3:85 4:Y9 5:S3 6:bG 7:1T 8:B3 9:g4 .:,- ,:.; ::;. °:o0º ':’" (:CI ):1J /:1l -:.~ &:8e+""".split()  # noqa: SIM905
 )
 _FREELY_WORDED = frozenset((Tag.LOCALITY, Tag.HABITAT, Tag.REMARK, Tag.HEADING))
+_IN_ANY_SCRIPT = frozenset((Tag.TAXON, Tag.AUTHOR, Tag.FAMILY, Tag.DATE, Tag.DET_DATE, Tag.CATALOG))
 _PRINTED = frozenset((Tag.PROMPT, Tag.HEADING))
 
 
@@ -62,9 +64,13 @@ def make_ocr_text(labels: list[SyntheticLabel], material: Material, rng: random.
     source = rng.choices(("typed", "regions", "dump"), (15, 45, 40))[0]
     rows: list[Row] = []
     for label in labels:
-        printed = 0.0 if source == "typed" else rng.choice((0, 0, 0.005, 0.02, 0.05))
+        printed = 0.0 if source == "typed" else rng.choice((0, 0, 0, 0.005, 0.02, 0.05, 0.1))
         written = 0.0 if source == "typed" else rng.choice((printed, printed, printed, 0.07, 0.15, 0.28))
         marked = _reworded(label.marked, material, rng) if rng.random() < 0.4 else label.marked
+        if source == "regions" and written > 0.05 and rng.random() < 0.5:
+            marked = _word_by_word(marked, rng)
+        elif source == "regions" and rng.random() < 0.06:
+            marked = _in_another_script(marked, rng)
         parts = marked.split("\n\t" if source == "dump" and rng.random() < 0.8 else "\n")
         if source != "typed" and rng.random() < 0.15:
             parts = _prompts_apart(parts, rng)
@@ -99,6 +105,32 @@ def _reworded(marked: Marked, material: Material, rng: random.Random) -> Marked:
             other = other.upper() if word[0].isupper() else other if word[0].islower() else other.title()
             parts += [marked[end : word.start()], Marked.of(other, Tag(tag))]
             end = word.end()
+    return Marked().join([*parts, marked[end:]])
+
+
+def _word_by_word(marked: Marked, rng: random.Random) -> Marked:
+    """Doubtful handwriting is read a word at a time. Some collectors write all in capitals."""
+    share, capitals = rng.uniform(0.1, 0.7), rng.random() < 0.3
+    text = "".join(
+        each
+        if tag in _PRINTED
+        else "\t"
+        if each == " " and rng.random() < share
+        else each.upper()[0]
+        if capitals
+        else each
+        for each, tag in zip(marked.text, marked.tags, strict=True)
+    )
+    return replace(marked, text=text)
+
+
+def _in_another_script(marked: Marked, rng: random.Random) -> Marked:
+    """Of a label in Cyrillic or Korean, the Latin name and the numbers are left, and of a bilingual one much more."""
+    share, parts, end = rng.choice((0.2, 1, 1)), [], 0
+    for phrase in re.finditer(r"[^\W\d]{2}[^\d\n\t]*[^\W\d]\.?", marked.text):
+        if _IN_ANY_SCRIPT.isdisjoint(marked.tags[slice(*phrase.span())]) and rng.random() < share:
+            parts += [marked[end : phrase.start()], Marked.of(OMISSION)]
+            end = phrase.end()
     return Marked().join([*parts, marked[end:]])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from vasculum.darwin_core import TERMS
 from vasculum.reading import Box, Evidence, Identification, Label, Origin, Reading
-from vasculum_reader.text.findings import Finding
+from vasculum_reader.text.findings import NOT_SURE, Finding
 from vasculum_reader.text.history import Determination
 from vasculum_reader.text.spans import Paper, TaggedSheet
 from vasculum_reader.text.tokens import RUN_BREAK
@@ -39,11 +39,13 @@ def assemble(analysis: Analysis, confidence_of: Callable[[Finding], float]) -> R
         text="\n\n".join(label.text for label in labels if label.text),
     )
     for finding in (*analysis.findings, *_whole_label(sheet)):
-        confidence = round(confidence_of(finding), 3)
+        of_value = round(confidence_of(finding), 3)
         text = finding.barcode.text if finding.barcode else " ".join(one_line(span.text) for span in finding.spans)
         boxes = [box for span in finding.spans for box in sheet.document.boxes(span.start, span.end)]
         boxes += [finding.barcode.box] if finding.barcode else []
         for term, value in finding.terms.items():
+            # Words that needed mending may have been misread, however sure the mended value is.
+            confidence = min(of_value, NOT_SURE) if term.startswith("verbatim") and _was_mended(finding) else of_value
             if value != "" and confidence >= (_WORTH_SHOWING if term.startswith("verbatim") else _LIKELIER_RIGHT):
                 reading.record[term], reading.confidence[term] = value, confidence
                 reading.evidence[term] = Evidence(origin=_origin(term, finding), text=text, boxes=boxes)
@@ -52,6 +54,10 @@ def assemble(analysis: Analysis, confidence_of: Callable[[Finding], float]) -> R
             by_term.pop("verbatimCoordinateSystem", None)
     reading.record = {term: reading.record[term] for term in TERMS if term in reading.record}
     return reading
+
+
+def _was_mended(finding: Finding) -> bool:
+    return bool(finding.signals.get("corrected") and finding.signals.get("seen"))
 
 
 def _origin(term: str, finding: Finding) -> Origin:

@@ -10,14 +10,19 @@ from rapidfuzz.distance import OSA
 
 from vasculum.dates import MONTHS, ROMAN_MONTHS, DateOrder, WrittenDate, parse_date
 from vasculum.reading import ReadingOptions
+from vasculum.text import fold
+from vasculum_reader.page import OMISSION
 from vasculum_reader.text.handwritten_dates import likeliest_date
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.text.tokens import Gap
-from vasculum_reader.values.words import fold, one_line
+from vasculum_reader.values.words import one_line
 
 # Where labels put the day first even when they are in English.
 _DAY_FIRST = frozenset("GB IE AU NZ ZA NO SE DK FI IS NL BE DE AT CH FR IT ES PT PL CZ SK EE RU GL FO".split())  # noqa: SIM905
+_MONTH_FIRST = ("US", "CA", "PR", "VI", "GU", "PH")
+_DOTTED = re.compile(r"\d\d?\. ?\d\d?\. ?\d\d")
+_NORDIC = re.compile(r"\d\d?/\d\d? ?- ?\d{4}")
 _MONTH_WORDS = [word for word in MONTHS if word.isascii() and len(word) > 2]
 _AS_DIGITS = str.maketrans("OoIil|SZg", "001111529")
 _SAME_LABEL_YEARS = 25
@@ -26,6 +31,7 @@ OLD = 1750
 _SHORT_ROW = re.compile(
     r"(?im)^(?:(?:spring|summer|autumn|fall|winter),? )?[\d .,/-]{0,12}(?:1[89]|20)\d\d(?:-\d{2,4})?\.?$"
 )
+_FULL_DATE = re.compile(r"(?<![\w./-])\d\d?[ ./-]{1,2}(?:\d\d?|[^\W\d]{1,10})[ .,/-]{1,2}(?:1[89]|20)\d\d(?![\w/-])")
 _MOST_DATES = 60
 _FIRST_SLIP = 1850
 
@@ -68,7 +74,9 @@ class Calendar:
         if not date or not date.doubts:
             return written
         beside = [
-            (each.span.tag, each.date) for each in self._as_written if each.date and each.span.paper is span.paper
+            (each.span.tag, each.date)
+            for each in self._as_written
+            if each.date and each.span.paper is span.paper and each.span.score > 0.5 and not each.mended
         ]
         order = next((other.order for _, other in beside if other.order), options.date_order or self._usual_order(span))
         earliest, latest = options.earliest_year, options.latest_year
@@ -83,8 +91,11 @@ class Calendar:
     def _usual_order(self, span: Span) -> DateOrder | None:
         """Only English is written month first. Without a country, the label's words must leave no doubt."""
         paper, country = span.paper, self._country
+        if _NORDIC.match(span.text):
+            return "day-first"
         if country:
             day_first = (paper.english < 0.1 and country != "US") or (country in _DAY_FIRST and span.tag == Tag.DATE)
+            day_first |= country not in _MONTH_FIRST and bool(_DOTTED.match(span.text))
         else:
             day_first = paper.english < 0.02 and bool(paper.tagged(Tag.LOCALITY, Tag.HABITAT))
         return "day-first" if day_first else None
@@ -128,15 +139,24 @@ def _parts_written(text: str) -> float:
 def _as_collection_date(sheet: TaggedSheet, span: Span) -> Span:
     """A collector's label with one date, set apart from the determiner's name, gives the day of collection."""
     before = sheet.text[max(span.paper.start, span.start - 12) : span.start]
-    apart = re.search(r"(?i)[\n\t]$|(?:dat[ae]|datum|fecha|det)\W{0,4}$", before)
-    if span.paper.kind != "collector" or not apart or len(re.findall(r"\w+", span.text)) < 3:
+    apart = re.search(r"(?i)[\n\t]$|(?:dat[ae]|datum|fecha|det)\W{0,4}$", before) and span.paper.kind == "collector"
+    if not (apart or _is_all_that_was_read(sheet, span.paper)) or len(re.findall(r"\w+", span.text)) < 3:
         return span
     return replace(span, tag=Tag.DATE, score=0.8 * sheet.share(span.start, span.end, Tag.DATE, Tag.DET_DATE))
 
 
+def _is_all_that_was_read(sheet: TaggedSheet, paper: Paper) -> bool:
+    """A sheet's only label is the collector's, though its script hides who wrote it."""
+    signed = any(any(map(str.isalpha, span.text)) for span in paper.tagged(Tag.DETERMINER, Tag.PROMPT))
+    others = (each for each in sheet.papers if each is not paper and each.kind in ("collector", "determination"))
+    return OMISSION in sheet.text[paper.start : paper.end] and not signed and not any(others)
+
+
 def _lone_dates(sheet: TaggedSheet, paper: Paper) -> Iterator[Span]:
-    """Rows of a collector's label that are nothing but a date, and that the tagger took for no other field."""
-    for row in _SHORT_ROW.finditer(sheet.text, paper.start, paper.end) if paper.kind == "collector" else ():
+    """A full date, or a row that is nothing but a date, that the tagger took for no other field."""
+    is_collectors = paper.kind == "collector" or _is_all_that_was_read(sheet, paper)
+    forms = (_FULL_DATE, _SHORT_ROW) if is_collectors else ()
+    for row in (each for form in forms for each in form.finditer(sheet.text, paper.start, paper.end)):
         score = 0.8 * sheet.share(*row.span(), Tag.DATE, Tag.OTHER, Tag.HEADING, Tag.REMARK, Tag.ACCESSION, Tag.PROMPT)
         if score > 0.5 and parse_date(row[0]):
             yield Span(Tag.DATE, *row.span(), row[0], score, paper)
@@ -167,9 +187,8 @@ def _mend(text: str) -> str:
     text = re.sub(r"(?<![^\W\d])[OoIil|SZg\d]{2,4}(?![^\W\d])", _as_number, text)
     text = re.sub(r"(?<![\d.])(\d\d?[/.]\d\d?)(1[89]\d\d|20[012]\d)\b", r"\1 \2", text)
     text = re.sub(r"^[^\W\d]{2,}\W{0,2}(?=\d\d?\W{1,2}\w+\W{1,2}\d{4})", "", text)  # a prompt that ran into the date
-    text = re.sub(
-        r"\b(1[89]|20)[ .](\d\d)\W*$|\b(1[89]\d|20[012])[ .](\d)\W*$", r"\1\2\3\4", text
-    )  # a printed century, filled in by hand
+    # A printed century, filled in by hand.
+    text = re.sub(r"\b(1[89]|20)[ .](\d\d)\W*$|\b(1[89]\d|20[012])[ .](\d)\W*$", r"\1\2\3\4", text)
     text = re.sub(r"^(\d\d|[2-9])[17](1[012]|[2-9])(?=\W{1,2}1[89]\d\d)", r"\1/\2", text)  # a stroke read as a digit
     text = re.sub(r"\b[1l]?[VX][1lI]{1,3}\b|\b[1l][VX]\b", lambda roman: re.sub("[1l]", "I", roman[0]), text)
     return re.sub(r"[^\W\d_]{3,}", _as_month, text)

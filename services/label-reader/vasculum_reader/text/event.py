@@ -1,4 +1,4 @@
-"""Who gathered the plant, when, and under what number."""
+"""Who gathered the plant, and when."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,15 +6,15 @@ from itertools import combinations
 
 from rapidfuzz import fuzz
 
-from vasculum.dates import WrittenDate, parse_date
+from vasculum.dates import Day, WrittenDate, parse_date
+from vasculum.text import plain_words
 from vasculum_reader.text.dating import OLD, Dated
-from vasculum_reader.text.findings import Finding, choose, found, is_prompted, weight
+from vasculum_reader.text.findings import Finding, choose, familiarity, found, is_prompted, weight
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
-from vasculum_reader.values.people import split_people
-from vasculum_reader.values.words import key, one_line, words
+from vasculum_reader.values.people import is_well_formed, split_people
+from vasculum_reader.values.words import key, one_line
 
-_NO_NUMBER = re.compile(r"(?i)s\W{0,2}n\W{0,2}[oº]?")
 _NEW_TEAM = re.compile(r"(?i)!|\b(?:by|leg|legit|coll?)\W{0,3}$")
 _TEAM_GAP = 50
 _DOUBTS = {
@@ -27,17 +27,18 @@ _DOUBTS = {
 def collectors(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
     teams = [(spans, people) for paper in papers for spans in _teams(sheet, paper) if (people := _members(spans))]
     weighted = [(_team_weight(sheet, team[0]), team) for team in teams]
-    chosen = choose(weighted, lambda one, other: bool({*words(one[1][0])[-1:]} & {*words(" ".join(other[1]))}))
+    chosen = choose(
+        weighted, lambda one, other: bool({*plain_words(one[1][0])[-1:]} & {*plain_words(" ".join(other[1]))})
+    )
     if not chosen:
         return None
     (spans, people), signals = chosen
     paper = spans[0].paper
     missed = sheet.mass(paper.start, paper.end, Tag.COLLECTOR) - sum(sheet.mass(s.start, s.end, s.tag) for s in spans)
-    well_formed = all(
-        re.fullmatch(r"(?:[A-ZÀ-Þ][^\W\d]*[ .,'-]*|(?:d[aeo]s?|v[ao]n|der|et al\.) ?){2,8}", p[:60]) for p in people
-    )
+    well_formed = all(is_well_formed(person) for person in people)
     signals |= {"prompted": is_prompted(sheet, spans[0]), "missed": min(missed / 8, 1), "regular": well_formed}
-    return found(sheet, "recordedBy", {"recordedBy": " | ".join(people)}, spans, **signals)
+    team = " | ".join(people)
+    return found(sheet, "recordedBy", {"recordedBy": team}, spans, **signals, **familiarity(team))
 
 
 def _team_weight(sheet: TaggedSheet, spans: Sequence[Span]) -> float:
@@ -62,46 +63,15 @@ def _members(spans: Sequence[Span]) -> list[str]:
     return [person for person in split_people(";".join(span.text for span in spans)[:600]) if len(key(person)) > 2]
 
 
-def record_number(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
-    numbers = [part for paper in papers for span in paper.tagged(Tag.NUMBER) for part in _single_numbers(sheet, span)]
-    weighted = [
-        (weight(s) * (1 + 0.3 * is_prompted(sheet, s) + 0.4 * _follows_collector(sheet, s)) * s.paper.clarity, s)
-        for s in numbers
-    ]
-    chosen = choose(weighted, lambda one, other: key(one.text).lstrip("0") == key(other.text).lstrip("0"))
-    if not chosen:
-        return None
-    span, signals = chosen
-    number = (
-        "s.n." if _NO_NUMBER.fullmatch(span.text) else re.sub(r"[\s.]*([-/])[\s.]*", r"\1", _best_digits(sheet, span))
-    )
-    signals |= {"prompted": max(is_prompted(sheet, span), _follows_collector(sheet, span)), "regular": number.isdigit()}
-    return found(sheet, "recordNumber", {"recordNumber": number}, [span], **signals)
-
-
-def _single_numbers(sheet: TaggedSheet, span: Span) -> Iterator[Span]:
-    for part in re.finditer(r"[^\W_](?:[^\n\t]{0,24}[^\W_])?", re.sub(r" (?:e|y|et|and)$", "", span.text)):
-        if re.search(r"\d", part[0]) or _NO_NUMBER.fullmatch(part[0]):
-            yield sheet.span(span.tag, span.start + part.start(), span.start + part.end(), span.paper)
-
-
-def _best_digits(sheet: TaggedSheet, span: Span) -> str:
-    """A letter or a stroke among digits is taken for a digit where the ink allows it."""
-    text = re.sub(r"(?<=\d)//(?=\d)", "11", span.text)
-    for letter in re.finditer(r"(?<=[\d/])(?:[^\W\d]|/)(?=[\d/-])|^[lIO](?=\d)", text):
-        spellings = [text[: letter.start()] + each + text[letter.end() :] for each in letter[0] + "0123456789"]
-        if fits := sheet.document.likelihoods(span.start, span.end, spellings):
-            text = max(zip((fits[0] - (2 if letter[0] == "/" else 4), *fits[1:]), spellings, strict=True))[1]
-    return one_line(text)
-
-
-def _follows_collector(sheet: TaggedSheet, span: Span) -> float:
-    return min(1.0, sheet.mass(max(span.paper.start, span.start - 14), span.start, Tag.COLLECTOR) / 3)
-
-
 def event_date(sheet: TaggedSheet, dates: Sequence[Dated], warnings: list[str]) -> Finding | None:
     dates = [dated for dated in dates if dated.date or re.search(r"\d\d", dated.span.text)]
-    chosen = choose([(weight(each.span) * _fullness(each.date), each) for each in dates], _same_date)
+    years = [_plain_year(each) for each in dates]
+    first = min(filter(None, years), default=0)  # whatever else happened to a specimen came after its gathering
+    weighted = [
+        (weight(each.span) * _fullness(each.date) * (0.7 if first and year > first else 1), each)
+        for each, year in zip(dates, years, strict=True)
+    ]
+    chosen = choose(weighted, _same_date)
     if not chosen:
         return None
     dated, signals = chosen
@@ -117,6 +87,12 @@ def event_date(sheet: TaggedSheet, dates: Sequence[Dated], warnings: list[str]) 
         "doubt": dated.doubt or not date or (date.start.year or OLD) < OLD,
     }
     return found(sheet, "eventDate", terms, [dated.span], **signals)
+
+
+def _plain_year(dated: Dated) -> int:
+    """Of a date with a month that needed no mending; otherwise 0."""
+    start = dated.date.start if dated.date and not dated.mended and dated.span.score > 0.6 else Day()
+    return start.year if start.year and start.month and start.year >= OLD else 0
 
 
 def _is_all_of_it(sheet: TaggedSheet, span: Span) -> bool:

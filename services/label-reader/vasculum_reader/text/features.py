@@ -12,10 +12,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from vasculum.dates import MONTHS, ROMAN_MONTHS
+from vasculum.text import fold
 from vasculum_reader.names.checklist import Checklist
 from vasculum_reader.text.tokens import Gap, Token
 from vasculum_reader.values.gazetteer import gazetteer
-from vasculum_reader.values.words import fold
 
 BUCKETS = 2**17
 SPELLINGS = 14

@@ -7,10 +7,13 @@ from typing import TypeVar
 
 from vasculum.darwin_core import Record
 from vasculum.reading import Barcode, Origin
+from vasculum.text import plain_words
 from vasculum_reader.text.spans import Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
+from vasculum_reader.values.gazetteer import gazetteer
 
-NOT_SURE = 0.6
+NOT_SURE, NEARLY_SURE = 0.6, 0.85
+_FAINT = 0.9
 Value = TypeVar("Value")
 
 
@@ -36,9 +39,20 @@ def found(sheet: TaggedSheet, name: str, terms: Record, spans: Sequence[Span], *
     common = {"tagger": log_odds(score), "clarity": log_odds(spans[0].paper.clarity), "length": math.log(size) - 2.5}
     common["edges"] = log_odds(min(sheet.edge_certainty(span) for span in spans))
     common["collectors_label"] = spans[0].paper.kinds["collector"] - 1
-    if seen := [each for span in spans for each in sheet.document.certainties(span.start, span.end)]:
-        common |= {"seen": 1, "worst_letter": log_odds(min(seen)), "mean_letter": log_odds(sum(seen) / len(seen)) - 1}
-    return Finding(name, terms, spans, common | signals)
+    seen = [each for span in spans for each in sheet.document.certainties(span.start, span.end)]
+    if not seen:
+        return Finding(name, terms, spans, common | signals)
+    # Faint letters matter less where they spell something that a list knows.
+    listed, worst, mean = signals.get("listed"), min(seen), sum(seen) / len(seen)
+    heed = (0.6 if signals.get("corrected") else 0.3) if listed else 0.5 if signals.get("familiar") else 1
+    common |= {"seen": 1, "worst_letter": heed * log_odds(worst), "mean_letter": heed * (log_odds(mean) - 1)}
+    return Finding(name, terms, spans, common | signals, ceiling=1 if listed or mean > _FAINT else NEARLY_SURE)
+
+
+def familiarity(text: str) -> dict[str, float]:
+    """Signals of how many of the words occur in the names of towns, as most surnames do and few misreadings."""
+    known = [word in gazetteer().words for word in plain_words(text) if len(word) > 2 and word.isalpha()]
+    return {"familiar": all(known), "strange": 1 - sum(known) / len(known)} if known else {}
 
 
 def log_odds(probability: float) -> float:

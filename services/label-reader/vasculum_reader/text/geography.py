@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from vasculum.darwin_core import Record
+from vasculum.text import plain_words
 from vasculum_reader.text.findings import Finding, choose, found, is_prompted, log_odds, weight
-from vasculum_reader.text.place_names import Mention, place_names
+from vasculum_reader.text.place_names import Mention, follows_preposition, place_names
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.gazetteer import UNIT_WORDS, Level, bare, gazetteer
 from vasculum_reader.values.words import key, one_line
 
-_COUNTY_WORD = re.compile(r"(?i)[ \n](?:county|co|parish)\b(?! r(?:oa)?d)")
 _COUNTRY_OR_STATE = ("georgia",)
 _COMPASS = re.compile(
     r"(?:north|south|east|west|nord|sud|est|ouest|norte|sur|centr[aeo]l?|ern|coast|lakes|rivers|plateau|"
@@ -59,6 +59,8 @@ def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
     votes = _votes(sheet, mentions)
     former = votes.pop("", {})
     support = {country: sum(vote for vote, _ in cast.values()) for country, cast in votes.items()}
+    for country, cast in votes.items():  # a country's own name outweighs another's state in a printed title
+        support[country] += 0.3 * any(vote > 0.8 and each.at("country", country) for vote, each in cast.values())
     for holder, territories in _TERRITORIES.items():
         for territory in territories.split():
             if support.get(territory, 0) > 0.5:
@@ -70,7 +72,7 @@ def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
     telling = [
         (vote, each)
         for vote, each in votes.get(code, {}).values()
-        if _tells_country(each, code, sum(not other.embedded for _, other in votes[code].values()))
+        if _tells_country(sheet, each, code, sum(not other.embedded for _, other in votes[code].values()))
     ]
     if not telling:
         return None
@@ -94,15 +96,21 @@ def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
     return finding
 
 
-def _tells_country(mention: Mention, code: str, names: int) -> bool:
-    """A town or county needs a second name beside it, unless it is a county that no other country has."""
-    if mention.embedded or (mention.as_unit < 0.3 and _COMPASS.fullmatch(key(mention.span.text))):
+def _tells_country(sheet: TaggedSheet, mention: Mention, code: str, names: int) -> bool:
+    """A town or county needs a second name beside it, unless it is plainly a county that no other country has."""
+    span = mention.span
+    if mention.embedded or (mention.as_unit < 0.3 and _COMPASS.fullmatch(key(span.text))):
         return False
-    if mention.at("country", code) or mention.at("state", code):
-        return mention.span.score > 0.3
-    if mention.span.score < 0.6 or mention.corrected or len(mention.span.text) < 4:
+    if mention.at("country", code):
+        return span.score > 0.3
+    if mention.at("state", code):  # alone on a signed slip, it is where the determiner worked
+        return span.score > 0.3 and (
+            names > 1 or span.paper.kind == "collector" or not span.paper.tagged(Tag.DETERMINER)
+        )
+    if span.score < 0.6 or mention.corrected or len(span.text) < 4:
         return False
-    return names > 1 or bool(mention.at("county", code) and all(place.country == code for place in mention.places))
+    is_county = mention.at("county", code) and (len(span.text) > 6 or _is_announced(sheet, span))
+    return names > 1 or bool(is_county and all(place.country == code for place in mention.places))
 
 
 def _votes(sheet: TaggedSheet, mentions: Sequence[Mention]) -> dict[str, dict[str, tuple[float, Mention]]]:
@@ -140,14 +148,18 @@ def _unit(
     for mention in mentions:
         span = sheet.span(tag, mention.span.start, mention.span.end, mention.span.paper)
         place = mention.at(level, country)
+        if _COMPASS.fullmatch(key(span.text)) and not _is_announced(sheet, span):
+            continue
         if place and not _overlaps(span, taken) and (level == "county" or not mention.embedded):
             other_levels = 0.7 * mention.as_unit + 0.3 * mention.in_locality if level == "state" else 0
             if level == "state" and sheet.share(span.start, span.end, Tag.COUNTY) > 0.5 and mention.at("county"):
                 other_levels = 0
-            named_as_county = level == "county" and _COUNTY_WORD.match(sheet.text, span.end)
-            if mention.as_unit < 0.5 and (not country or _COMPASS.fullmatch(key(span.text))):
+            if mention.as_unit < 0.5 and (not country or follows_preposition(sheet, span)):
                 other_levels = 0
-            score = max(span.score, other_levels, 0.9 * span.paper.kinds["collector"] if named_as_county else 0)
+            called = mention.called_unit and (level == "county" or not mention.at("county", country))
+            if level == "county" and not (country or called or _is_announced(sheet, span)):
+                continue
+            score = max(span.score, other_levels, 0.9 * called)
             name = bare(place.name) if mention.corrected or key(span.text) != key(place.name) else place.name
             candidates.append(
                 (score + 0.1, (name, Span(tag, span.start, span.end, span.text, score, span.paper), mention))
@@ -158,8 +170,8 @@ def _unit(
         inside = [
             each for _, (_, each, _) in candidates[:50] if _overlaps(each, [span]) and len(each.text) >= len(name)
         ]
-        # The gazetteer has nearly every state, so one that it lacks must be called a state on the label.
-        announced = tag == Tag.COUNTY or key(name) != key(span.text) or is_prompted(sheet, span) > 0.9
+        # A unit that the gazetteer lacks must be called one on the label, or be a county next to its state.
+        announced = _is_announced(sheet, span) or (tag == Tag.COUNTY and _adjoins(span, taken))
         is_name = len(key(name)) > 2 and key(name) not in UNIT_WORDS and not _COMPASS.fullmatch(key(name))
         if is_name and not inside and announced and not any(_overlaps(span, [m.span]) for m in countries):
             candidates.append((0.75 * weight(span), (name, span, None)))
@@ -169,11 +181,26 @@ def _unit(
     (name, span, listed), signals = chosen
     term = "stateProvince" if tag == Tag.STATE else "county"
     corrected = bool(listed and listed.corrected)
-    finding = found(sheet, term, {term: name}, [span], listed=bool(listed), corrected=corrected, **signals)
+    signals |= {"listed": bool(listed), "corrected": corrected, "prompted": _is_announced(sheet, span)}
+    finding = found(sheet, term, {term: name}, [span], **signals)
     finding.origin = "corrected" if corrected else "read"
     # Catalogues seldom say that a label names no state, so the confidence model never sees one wrongly given.
     finding.ceiling = min(1.0, 0.4 + span.score) * (1 if listed or tag == Tag.COUNTY else 0.8)
     return finding
+
+
+def _is_announced(sheet: TaggedSheet, span: Span) -> bool:
+    """By a form's prompt, or by a word such as "Province" in or beside it."""
+    before, after = (
+        sheet.text[max(span.paper.start, span.start - 16) : span.start],
+        sheet.text[span.end : span.end + 12],
+    )
+    words = [*plain_words(before.rpartition("\n")[2])[-2:], *plain_words(span.text), *plain_words(after)[:1]]
+    return not UNIT_WORDS.isdisjoint(words) or is_prompted(sheet, span) > 0.9
+
+
+def _adjoins(span: Span, others: Sequence[Span]) -> bool:
+    return any(0 <= span.start - other.end <= 3 or 0 <= other.start - span.end <= 3 for other in others)
 
 
 def _overlaps(span: Span, others: Sequence[Span]) -> bool:

@@ -21,6 +21,7 @@ from vasculum_reader.text.geography import country_code, geography
 from vasculum_reader.text.history import history
 from vasculum_reader.text.locality import locality
 from vasculum_reader.text.mentions import name_mentions
+from vasculum_reader.text.numbers import record_number
 from vasculum_reader.text.pretagged import certainty, sheet_from_fields
 from vasculum_reader.text.spans import TaggedSheet, tag_sheet
 from vasculum_reader.text.tagger import Tagger
@@ -48,9 +49,8 @@ class Interpreter:
         self._tagger = Tagger.load(model_file(settings, TAGGER_FILE))
         self._calibrator = Calibrator.load(model_file(settings, CONFIDENCE_FILE))
         gazetteer()
-        threadpool_limits(
-            1, "blas"
-        )  # the matrices are small, and idle BLAS threads spin on cores that other sheets need
+        # The matrices are small, and idle BLAS threads spin on cores that other sheets need.
+        threadpool_limits(1, "blas")
 
     def interpret(self, page: Page, options: ReadingOptions) -> Reading:
         checklist = self.checklists.get()
@@ -76,7 +76,7 @@ def analyse(sheet: TaggedSheet, checklist: Checklist | None, options: ReadingOpt
     candidates = [
         *taxon(sheet, papers, entries, checklist, warnings),
         event.collectors(sheet, papers),
-        event.record_number(sheet, papers),
+        record_number(sheet, papers),
         event.event_date(sheet, calendar.dates(Tag.DATE), warnings),
         *places,
         locality(sheet, papers, places),

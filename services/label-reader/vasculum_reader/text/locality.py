@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
+from statistics import fmean
 
-from vasculum_reader.text.findings import Finding, choose, found, is_prompted, weight
+from vasculum_reader.text.findings import Finding, choose, familiarity, found, is_prompted, weight
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.words import key, one_line
@@ -11,7 +12,12 @@ from vasculum_reader.values.words import key, one_line
 _UNITS = (Tag.COUNTRY, Tag.STATE, Tag.COUNTY)
 _PLACE = (*_UNITS, Tag.LOCALITY, Tag.HABITAT, Tag.ELEVATION, Tag.COORDINATES)
 _CLOSING = re.compile(r"\)?[.,;:]?")
+_LINKED = re.compile(r"\b(?:of|de|d[aeo]l?) $")
+"""Institute of Jamaica."""
 _LONGEST_ASIDE = 60
+_ROW = re.compile(r"[^\n]+")
+_SAID_TWICE = re.compile(r"^(.{20,}?)[.,;]? \1")
+_SCRAWLED, _PLAIN = 0.9, 0.98
 
 
 def locality(sheet: TaggedSheet, papers: Sequence[Paper], units: Sequence[Finding]) -> Finding | None:
@@ -24,6 +30,12 @@ def locality(sheet: TaggedSheet, papers: Sequence[Paper], units: Sequence[Findin
     taken = [span for unit in units for span in unit.spans if unit.signals.get("listed") or unit.field == "county"]
 
     def belongs(span: Span, between: str) -> bool:
+        if (
+            span.tag in _UNITS
+            and span.start > spans[0].start
+            and _LINKED.search(sheet.text, max(0, span.start - 6), span.start)
+        ):
+            return True
         if span.tag in _UNITS:
             return "\n" not in between and not any(span.start < each.end and each.start < span.end for each in taken)
         return span.tag != Tag.PROMPT and sheet.share(span.start, span.end, Tag.LOCALITY) > 0.2
@@ -33,15 +45,36 @@ def locality(sheet: TaggedSheet, papers: Sequence[Paper], units: Sequence[Findin
             return False
         return span.tag in _PLACE and not ("\n" in between and "." in between)
 
-    text, whole = (running_text(sheet, _widened(sheet, spans, test)) for test in (belongs, runs_on))
+    stretches = _widened(sheet, spans, belongs)
+    legible = _legible_rows(sheet, stretches)
+    text, whole = _once(running_text(sheet, legible or stretches)), running_text(sheet, _widened(sheet, spans, runs_on))
     own = sum(sheet.mass(span.start, span.end, Tag.LOCALITY) for span in spans)
     signals |= {
+        **familiarity(text),
         "prompted": is_prompted(sheet, spans[0]),
         "missed": 1 - own / max(sheet.mass(paper.start, paper.end, Tag.LOCALITY), 1e-6),
         "regular": min(1, len(key(text)) / max(len(key(whole)), 1)),
         "doubt": min(len(spans) - 1, 3) / 3,
     }
-    return found(sheet, "locality", {"locality": text, "verbatimLocality": whole}, spans, **signals)
+    return found(sheet, "locality", {"locality": text, "verbatimLocality": whole}, legible or spans, **signals)
+
+
+def _legible_rows(sheet: TaggedSheet, spans: Sequence[Span]) -> list[Span]:
+    """The plain rows of a locality that also has scrawled ones, as where a printed place was added to by hand."""
+    rows = [
+        sheet.span(span.tag, *row.span(), span.paper)
+        for span in spans
+        for row in _ROW.finditer(sheet.text, span.start, span.end)
+    ]
+    legibility = [fmean(sheet.document.certainties(row.start, row.end) or [1]) for row in rows]
+    plain = [row for row, each in zip(rows, legibility, strict=True) if each >= _SCRAWLED]
+    is_mixed = len(plain) < len(rows) and max(legibility) > _PLAIN and sum(len(row.text) for row in plain) > 12
+    return plain if is_mixed else []
+
+
+def _once(text: str) -> str:
+    """A label printed from a database may give the same long phrase twice running."""
+    return _SAID_TWICE.sub(r"\1", text) if len(text) < 400 else text
 
 
 def worded(paper: Paper, tag: Tag) -> list[Span]:

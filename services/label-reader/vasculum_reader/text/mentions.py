@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from vasculum.text import fold
 from vasculum_reader.names.checklist import Checklist
 from vasculum_reader.names.correction import Match, match_name
 from vasculum_reader.names.parsing import QUALIFIERS, RANKS, Name, parse_name
+from vasculum_reader.page import OMISSION
 from vasculum_reader.text.spans import Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.text.tokens import Gap
-from vasculum_reader.values.words import fold, one_line
+from vasculum_reader.values.words import one_line
 
 _MOST_NAMES = 30
 _LONGEST_NAME = 200
@@ -21,6 +23,7 @@ _DOUBT_BEFORE = re.compile(r"(?:\b(?:cf|aff)\.|\?) ?$")
 _MARK_AFTER = re.compile(r" ?\?(?: ?[a-z]{4,}\b)?| ?['‘][A-Z][\w ]{1,30}['’]")
 _BROKEN_OFF = re.compile(r"^(?:[a-z]+(?: |$))+")
 _ABBREVIATED = re.compile(r"[A-Z][a-z]{0,2}\. ?[a-z]{3}")
+_UNDETERMINED = re.compile(r" spp?\. (?!\?|aff|cf|near|nr)")
 _NOT_LATIN_WORDS = {*QUALIFIERS, *RANKS, "x", "×", "?", "sp", "spp"}
 
 
@@ -77,9 +80,11 @@ def _mention(sheet: TaggedSheet, span: Span, checklist: Checklist | None) -> Nam
     latin = [word for word in words if fold(word[0]) not in _NOT_LATIN_WORDS or word[0] in ("F", "V")]
     if not latin:
         return None
-    name = parse_name(_in_usual_case(sheet.text, span, words, latin[0]).replace("[…]", ""))
+    name = parse_name(_in_usual_case(sheet.text, span, words, latin[0]).replace(OMISSION, ""))
     if not name:
         return None
+    if _UNDETERMINED.match(sheet.text, latin[0].end()):
+        name, latin = Name(name.genus), latin[:1]
     leading = [word for word in latin[:4] if word is latin[0] or not name.rank or fold(word[0]) != fold(name.infra)]
     seen = sheet.document.certainties(leading[0].start(), leading[min(1, len(leading) - 1)].end())
     legibility = sum(seen) / len(seen) if seen else 1.0

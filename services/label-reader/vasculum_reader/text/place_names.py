@@ -8,13 +8,24 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from vasculum.text import fold
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
-from vasculum_reader.values.gazetteer import Level, Place, bare, gazetteer
-from vasculum_reader.values.words import fold, key, one_line
+from vasculum_reader.values.gazetteer import UNIT_WORDS, Level, Place, bare, gazetteer
+from vasculum_reader.values.words import key, one_line
 
 _UNITS = (Tag.COUNTRY, Tag.STATE, Tag.COUNTY)
 _PREPOSITION = re.compile(r"(?i)\b(?:near|at|in|vicinity of|[a-z]*(?:north|south|east|west) of|prope|bei|ved|vid) $")
+_FLORA = r"(?:flor[ae]|plant(?:s|as|es|ae|en)|pflanzen|lichens|mosses|fungi|ferns|explorations?)"
+_TITLE = re.compile(
+    rf"(?i)(?<!for )(?<!for the )\b{_FLORA} (?:of|from|in|d[eiou]|des|der|v[oa]n|aus)\W{{1,2}}(?:the |la )?$"
+)
+_LATIN_TITLE = re.compile(
+    r"(?i)(?<!for )\b(?:florae?|plantae|iter|lichenes|musci|fungi)(?: exsiccat\w+)? "
+    r"([^\W\d]{4,20}?)(?:ae?|um|es|is|e|i)\b(?!-)"
+)
+_FEATURE = re.compile(r"(?i) (?:river|creek|cape|lake|bay|canyon|valley|gulch|road|street|avenue|hill|mountain)\b")
+_UNIT_AFTER = re.compile(r"(?i)[ \n\t](?:county|co|parish|district|dist|pref|prefecture)\b(?! r(?:oa)?d| of)")
 
 
 @dataclass(frozen=True)
@@ -22,11 +33,13 @@ class Mention:
     span: Span
     places: Sequence[Place]
     as_unit: float
-    """The tagger's probability that it is a country, a state or a county."""
+    """The probability that it is a country, a state or a county."""
     in_locality: float = 0.0
     corrected: bool = False
     embedded: bool = False
     """Part of a longer name or a sentence, as in "Colorado River" and "Along the road": Along is a town."""
+    called_unit: bool = False
+    """Followed by a word such as "County"."""
 
     def at(self, level: Level, country: str | None = None) -> Place | None:
         return next((p for p in self.places if p.level == level and country in (None, p.country)), None)
@@ -38,24 +51,46 @@ def place_names(sheet: TaggedSheet, paper: Paper) -> Iterator[Mention]:
     listed: set[int] = set()
     for first, stop, name in known.scan([fold(token.text) for token in tokens]):
         start, end = tokens[first].start, tokens[stop - 1].end
-        as_unit, in_locality = sheet.share(start, end, *_UNITS), sheet.share(start, end, Tag.LOCALITY, Tag.HABITAT)
-        is_proper = (as_unit > 0.5 and (len(name) > 3 or name in known.places)) or (
-            tokens[first].text[0].isupper() and len(name) > 3
-        )
-        if is_proper and as_unit + in_locality > 0.1 and (as_unit > 0.6 or paper.kind != "determination"):
-            span = Span(Tag.COUNTRY, start, end, sheet.text[start:end], as_unit + in_locality, paper)
+        if mention := _as_written(sheet, paper, start, end, name):
             listed.update(range(start, end) if name in known.places else ())
-            yield Mention(
-                span, known.named(name), as_unit, in_locality, embedded=as_unit < 0.7 and _is_embedded(sheet, span)
-            )
+            yield mention
+    for title in _LATIN_TITLE.finditer(sheet.text, paper.start, paper.end) if paper.kind == "collector" else ():
+        if place := known.adjectives.get(fold(title[1])):
+            start, end = title.start(1), title.end()
+            listed.update(range(start, end))
+            # Less than a name, as borders have moved since the great floras were named.
+            yield Mention(Span(Tag.COUNTRY, start, end, sheet.text[start:end], 0.8, paper), [place], 0.8)
     for span in paper.tagged(*_UNITS)[:8]:
         name = bare(one_line(span.text))
-        if sum(n in listed for n in range(span.start, span.end)) > 0.6 * len(name):
+        if sum(n in listed for n in range(span.start, span.end)) > 0.6 * len(name) or key(name) in UNIT_WORDS:
             continue
         if span.tag == Tag.STATE and name in known.state_codes:
             yield Mention(span, known.state_codes[name], 0.6 * span.score, corrected=True)
         elif places := _misread(sheet, span, name):
-            yield Mention(span, places, 0.8 * span.score, corrected=True)
+            yield Mention(span, places, 0.8 * span.score, corrected=True, called_unit=key(name) != key(span.text))
+
+
+def _as_written(sheet: TaggedSheet, paper: Paper, start: int, end: int, name: str) -> Mention | None:
+    """None where the words are not meant as a place."""
+    known, text = gazetteer(), sheet.text
+    as_unit, in_locality = sheet.share(start, end, *_UNITS), sheet.share(start, end, Tag.LOCALITY, Tag.HABITAT)
+    is_feature = bool(_FEATURE.match(text, end))
+    is_unit = name in known.places and paper.kind == "collector"
+    called_unit = is_unit and bool(_UNIT_AFTER.match(text, end))
+    titled = is_unit and not is_feature and bool(_TITLE.search(text, max(paper.start, start - 24), start))
+    if titled or called_unit:  # a printed title may have been struck out
+        as_unit, in_locality = max(as_unit, 0.9 if called_unit else 0.7), min(in_locality, 0.1)
+    is_proper = (as_unit > 0.5 and (len(name) > 3 or name in known.places)) or (text[start].isupper() and len(name) > 3)
+    if not is_proper or as_unit + in_locality <= 0.1 or (as_unit <= 0.6 and paper.kind == "determination"):
+        return None
+    span = Span(Tag.COUNTRY, start, end, text[start:end], min(1.0, as_unit + in_locality), paper)
+    places = [place for place in known.named(name) if not called_unit or place.level in ("state", "county")]
+    embedded = not called_unit and (is_feature or (as_unit < 0.7 and _is_embedded(sheet, span)))
+    return Mention(span, places, as_unit, in_locality, False, embedded, called_unit) if places else None
+
+
+def follows_preposition(sheet: TaggedSheet, span: Span) -> bool:
+    return bool(_PREPOSITION.search(sheet.text, max(0, span.start - 20), span.start))
 
 
 def _misread(sheet: TaggedSheet, span: Span, name: str) -> list[Place]:

@@ -105,7 +105,10 @@ def coordinates(
     terms: Record = {"verbatimCoordinates": written}
     point = _settle(points, country)
     astray = bool(point and country and not gazetteer().is_near(country, *point[:2]))
-    if point:
+    if astray:
+        warnings.append(f"The coordinates '{written}' seem to lie outside the country.")
+    # A point far from every town may be on a remote island. One in another land was misread or miswritten.
+    if point and not (astray and gazetteer().is_near(None, *point[:2], reach=1)):
         terms |= {
             "decimalLatitude": round(point.latitude, 6),
             "decimalLongitude": round(point.longitude, 6),
@@ -114,13 +117,9 @@ def coordinates(
         }
         if datum := stated_datum(sheet.text[span.paper.start : span.paper.end]):
             terms |= {"geodeticDatum": datum, "verbatimSRS": datum}
-    elif points:
+    elif points and not point:
         warnings.append(f"The hemisphere of '{written}' is not clear, so no point is given.")
-    if astray:
-        warnings.append(f"The coordinates '{written}' seem to lie outside the country.")
-    finding = found(
-        sheet, "decimalLatitude", terms, [span], listed=bool(point and country), doubt=astray, regular=len(points) == 1
-    )
+    finding = found(sheet, "decimalLatitude", terms, [span], listed=bool(point and country), regular=len(points) == 1)
     finding.ceiling = NOT_SURE if astray else 1
     return finding
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from vasculum.darwin_core import Record
 from vasculum_reader.names.checklist import Checklist
 from vasculum_reader.names.enrichment import family_name, listed_terms, with_listed_spelling
-from vasculum_reader.names.parsing import Name
-from vasculum_reader.text.findings import NOT_SURE, Finding, found
+from vasculum_reader.names.parsing import Name, is_citation
+from vasculum_reader.text.findings import NEARLY_SURE, NOT_SURE, Finding, familiarity, found
 from vasculum_reader.text.history import Determination, same_name
 from vasculum_reader.text.mentions import NameMention
 from vasculum_reader.text.spans import Paper, TaggedSheet
@@ -16,7 +16,6 @@ from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.words import key
 
 _FAINT = 0.6
-_LATER_SLIP_UNREAD = 0.85
 
 
 class Opinion(NamedTuple):
@@ -43,7 +42,7 @@ def taxon(
         one_genus = len({opinion.mention.name.genus for opinion in opinions}) == 1
         yield from _family(sheet, [current.entry.paper, *(papers if one_genus else ())], checklist)
     for other in (*_signature(sheet, current.entry), *_previous(sheet, opinions)):
-        yield replace(other, ceiling=finding.ceiling)
+        yield replace(other, ceiling=min(other.ceiling, finding.ceiling))
 
 
 def _opinions(entries: Sequence[Determination], checklist: Checklist | None) -> list[Opinion]:
@@ -101,13 +100,13 @@ def _current_name(
         finding.ceiling = NOT_SURE
         warnings.append(f"It is not clear whether {name.species} or {unordered[-1].name.species} is the later name.")
     elif unread_slip:
-        finding.ceiling = _LATER_SLIP_UNREAD
+        finding.ceiling = NEARLY_SURE
     return finding
 
 
 def _checked(mention: NameMention, checklist: Checklist | None) -> Name:
-    """An author that was hard to read is left out, unless the checklist bears it out."""
-    faint = mention.author_legibility < _FAINT
+    """An author that was hard to read or makes no sense is left out, unless the checklist bears it out."""
+    faint = mention.author_legibility < _FAINT or not is_citation(mention.name.author)
     name = with_listed_spelling(mention.name, checklist, faint) if checklist else mention.name
     listed = {key(entry.author) for entry in checklist.entries(name)} if checklist else set()
     return replace(name, author="") if faint and key(name.author) not in listed else name
@@ -132,7 +131,8 @@ def _family(sheet: TaggedSheet, papers: Sequence[Paper], checklist: Checklist | 
 def _signature(sheet: TaggedSheet, current: Determination) -> Iterator[Finding]:
     usual = {"regular": 1.0, "collectors_label": 0.0}
     if current.people:
-        yield found(sheet, "recordedBy", {"identifiedBy": current.people}, current.by, prompted=1, **usual)
+        signals = {"prompted": 1, **usual, **familiarity(current.people)}
+        yield found(sheet, "recordedBy", {"identifiedBy": current.people}, current.by, **signals)
     if current.dated and current.date:
         span, mended = current.dated.span, current.dated.mended
         yield found(sheet, "eventDate", {"dateIdentified": current.date}, [span], corrected=mended, **usual)

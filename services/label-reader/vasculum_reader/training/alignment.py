@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
 from vasculum.dates import parse_date
+from vasculum.text import fold, plain_words
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.text.tokens import Gap, Token
 from vasculum_reader.values.gazetteer import UNIT_WORDS
-from vasculum_reader.values.words import fold, words
 
 _ANY = (1 << len(Tag)) - 1
 _WORDED = {
@@ -88,7 +88,7 @@ def allowed_tags(text: str, tokens: Sequence[Token], record: Mapping[str, str]) 
 
 def _occurrences(folded: Sequence[str], value: str, tag: Tag) -> Iterator[tuple[int, int]]:
     """Stretches of whole tokens that spell the value, or nearly. Numbers must be exact."""
-    wanted = "".join(words(value))
+    wanted = "".join(plain_words(value))
     if not wanted:
         return
     owners = [n for n, word in enumerate(folded) if word.isalnum() for _ in word]
@@ -126,10 +126,10 @@ def _dates(text: str, tokens: Sequence[Token], iso: str) -> Iterator[tuple[int, 
 
 def _tie_collectors(folded: Sequence[str], team: str, tied: NDArray[np.int32], barred: NDArray[np.int32]) -> None:
     """Word by word, as catalogues reorder names and cut given names to initials."""
-    names = {word for word in words(team) if len(word) > 2 and word not in ("and", "with")}
+    names = {word for word in plain_words(team) if len(word) > 2 and word not in ("and", "with")}
     places = [[n for n, word in enumerate(folded) if fuzz.ratio(name, word) >= 75] for name in names]
     for found in places:
         tied[found] |= _bits(Tag.COLLECTOR, *(_IF_REPEATED if len(found) > 1 else ()))
-    if names and all(places) and "al" not in words(team):
+    if names and all(places) and "al" not in plain_words(team):
         near = {n + step for found in places for n in found for step in range(-5, 5)}
         barred[[n for n in range(len(folded)) if n not in near]] |= _bits(Tag.COLLECTOR)

@@ -14,12 +14,14 @@ from vasculum.darwin_core import Record
 from vasculum.dates import parse_date
 from vasculum.images import ImageSource, open_image
 from vasculum.settings import Settings
+from vasculum.text import plain_words
 from vasculum_reader.evaluation.truth import json_lines, read_truth
 from vasculum_reader.page import Page
 from vasculum_reader.reader import Reader
 from vasculum_reader.text import page_from_text
+from vasculum_reader.values.catalogue import digits
 from vasculum_reader.values.gazetteer import bare
-from vasculum_reader.values.words import key, words
+from vasculum_reader.values.words import key
 
 _SPELLED_OUT = {"names": "scientificName", "coordinates": "decimalLatitude"}
 
@@ -75,8 +77,10 @@ def agrees(term: str, found: Record, truth: Mapping[str, str]) -> bool | None:
         return False
     match term:
         case "scientificName":
-            species = words(f"{found['genus']} {found.get('specificEpithet', '')}")
-            return any(OSA.distance(" ".join(species), " ".join(words(name)[:2])) <= 1 for name in theirs.split("|"))
+            species = plain_words(f"{found['genus']} {found.get('specificEpithet', '')}")
+            return any(
+                OSA.distance(" ".join(species), " ".join(plain_words(name)[:2])) <= 1 for name in theirs.split("|")
+            )
         case "recordedBy":
             return _same_people(ours, theirs)
         case "eventDate":
@@ -89,20 +93,20 @@ def agrees(term: str, found: Record, truth: Mapping[str, str]) -> bool | None:
         case "minimumElevationInMeters":
             return _near(ours, theirs, 1)
         case "catalogNumber":
-            return re.sub(r"\D", "", ours).lstrip("0") == re.sub(r"\D", "", theirs).lstrip("0")
-    return "".join(words(bare(ours))) == "".join(words(bare(theirs)))
+            return digits(ours) == digits(theirs)
+    return "".join(plain_words(bare(ours))) == "".join(plain_words(bare(theirs)))
 
 
 def _same_people(ours: str, theirs: str) -> bool:
     """Each word of three letters or more is on both sides, if only as an initial."""
-    one, other = ({*words(team)} - {"and", "with"} for team in (ours, theirs))
+    one, other = ({*plain_words(team)} - {"and", "with"} for team in (ours, theirs))
     unmatched = [word for word in one - other if word[0] not in other and "et al" not in key(theirs)]
     unmatched += [word for word in other - one if word[0] not in one]
     return any(len(word) > 2 for word in one & other) and all(len(word) < 3 for word in unmatched)
 
 
 def _overlap(ours: str, theirs: str) -> float:
-    one, other = Counter(words(ours)), Counter(words(theirs))
+    one, other = Counter(plain_words(ours)), Counter(plain_words(theirs))
     return 2 * (one & other).total() / max(1, one.total() + other.total())
 
 

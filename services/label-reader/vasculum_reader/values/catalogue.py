@@ -23,13 +23,18 @@ def catalog_number(code: str) -> str | None:
     return code if re.search(r"\d", code) and len(code) <= _LONGEST_NUMBER and code.isprintable() else None
 
 
+def digits(number: str) -> str:
+    """What two spellings of one number share."""
+    return re.sub(r"\D", "", number).lstrip("0")
+
+
 def find_by_pattern(pattern: str, text: str) -> list[tuple[int, int]]:
     """Where whole words match the pattern, which may be anchored to a number's ends."""
     bare = re.sub(r"^((?:\(\?[a-z]+\))?)\^|(?<!\\)\$$", r"\1", pattern)
     try:
         matches = regex.finditer(rf"(?<![^\W_])(?:{bare})(?![^\W_])", text, timeout=_PATTERN_SECONDS)
         return [match.span() for match in matches if match[0]]
-    except regex.error as error:
-        raise BadInput(f"catalog_pattern is not a regular expression: {error.msg}.") from error
+    except (regex.error, ValueError) as error:
+        raise BadInput(f"catalog_pattern is not a regular expression: {error}.") from error
     except TimeoutError as error:
         raise BadInput("catalog_pattern takes too long to match. Write it without nested repeats.") from error

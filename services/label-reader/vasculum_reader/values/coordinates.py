@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from vasculum.text import fold
 from vasculum_reader.values.grids import Point, grid_points
-from vasculum_reader.values.words import fold
 
 _DATUM = re.compile(
     r"(?i)\b(WGS|NAD|ED|ETRS|GDA|AGD|SAD|PSAD|SIRGAS|NZGD|EUREF|OSGB|JGD)[\s_-]?(?:19(?=\d\d))?(20[02]0|\d\d)(?!\d)"

@@ -2,7 +2,7 @@
 
 import re
 
-from vasculum_reader.values.words import fold
+from vasculum.text import fold
 
 _LOWEST, _HIGHEST = -450, 8850
 _FOOT = 0.3048
@@ -22,12 +22,17 @@ ANNOUNCED_HEIGHT = re.compile(
 LONE_HEIGHT = re.compile(r"(?:(?<=[,;] )|(?<=\bat )|(?<=,\n))((?:ca\. )?\d{1,4}(?:-\d{1,4})? m)(?=[,;]|\.?\n)")
 """Set off by marks in a description of the site."""
 _SEA_LEVEL = re.compile(r"sea.?level|nivel d[eo]l? mar|niveau de la mer|meeresniveau|livello del mare")
+_BROKEN_NUMBER = re.compile(r"(?<![\d.,' ])0\d|(?<!\d) 0\d|\b[abd-z]\d\d")
+"""A first digit was lost or read as a letter: "s00 m"."""
 _BELOW = re.compile(r"below|bajo|sous le|unter|abaixo|b\.?s\.?l")
 
 
 def parse_elevation(text: str, metres_implied: bool = False) -> tuple[int, int] | None:
     """The lowest and highest metres. Without a unit there is no value, unless the label can only mean metres."""
     plain = re.sub(r"(?<=\d)o+(?![a-ln-z])", lambda zeros: "0" * len(zeros[0]), fold(" ".join(text.split()))[:200])
+    plain = re.sub(r"^m(?:t|etri)?\.? ?(\d[\d.]*(?: ?- ?\d[\d.]*)?)", r"\1 m", plain)  # the Italian "m 550"
+    if _BROKEN_NUMBER.search(plain):
+        return None
     heights = list(_HEIGHT.finditer(plain))
     if not heights:
         return (0, 0) if _SEA_LEVEL.search(plain) else None

@@ -13,10 +13,11 @@ from typing import Literal, NamedTuple, TypeAlias
 import pycountry
 from babel import Locale
 
-from vasculum_reader.values.words import fold, key
+from vasculum.text import fold
+from vasculum_reader.values.words import key
 
 TOWNS_FILE = Path(__file__).with_name("towns.tsv.gz")
-_LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl", "sv", "no", "da", "fi")
+_LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl", "sv", "no", "da", "fi", "cs", "pl", "hu", "et")
 _LONGEST_NAME = 6
 _CELL_DEGREES = 2
 
@@ -24,7 +25,8 @@ UNIT_WORDS = frozenset(
     """county co cty counties parish par borough census area district dist distr distrito dtto province prov provincia
     provincie state estado est edo etat department dept depto dpto dep departamento departement municipality municipio
     mun munic mpio kommune kommun herred hd amt fylke lan sogn socken sn kreis kr landkreis lkr bezirk canton kanton
-    region regione prefecture pref oblast comte commune comune gemeente gem shi gun""".split()  # noqa: SIM905
+    region regione prefecture pref oblast comte commune comune gemeente gem shi gun okr okres pow powiat woj megye
+    bez dto""".split()  # noqa: SIM905
 )
 _LINKS = frozenset(("of", "the", "de", "del", "do", "da", "di", "du", "des", "d"))
 
@@ -74,6 +76,7 @@ class Gazetteer:
     def __init__(self) -> None:
         self.places: dict[str, list[Place]] = defaultdict(list)
         self.country_names: dict[str, str] = {}
+        self.adjectives: dict[str, Place] = {}
         self.state_codes: dict[str, list[Place]] = defaultdict(list)
         table = gzip.decompress(TOWNS_FILE.read_bytes()).decode()
         self.counties = [County(*row.split("\t")) for row in table.splitlines()]
@@ -88,6 +91,7 @@ class Gazetteer:
             self._cells[country] = set("|".join(county.cells for county in counties).split("|"))
             self._towns[country] = frozenset("|".join(county.town_keys for county in counties).split("|"))
         self._all_towns: frozenset[str] = frozenset().union(*self._towns.values())
+        self.words = frozenset(" ".join([*self._all_towns, *self.places]).split())
         self.named = lru_cache(4096)(self._named)
 
     def _named(self, name: str) -> list[Place]:
@@ -101,6 +105,8 @@ class Gazetteer:
         while start < len(words):
             name, longest = "", None
             for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
+                if words[end - 1] not in self.words:
+                    break
                 name = f"{name} {words[end - 1]}" if name else words[end - 1]
                 if len(name) > 1 and (name in self.places or name in self._all_towns):
                     longest = (start, end, name)
@@ -137,6 +143,10 @@ class Gazetteer:
         for code, names in lists["countries"].items():
             for name in names.split("|"):
                 self._add(name, Place("country", self.country_names[code.upper()], code.upper()))
+        for code, stems in lists["adjectives"].items():
+            self.adjectives |= dict.fromkeys(
+                stems.split(), Place("country", self.country_names[code.upper()], code.upper())
+            )
         for name in lists["former"]["names"].split("|"):
             self.places[key(name)] = [Place("country", name.strip(), "")]
         for code, entries in lists["states"].items():

@@ -2,7 +2,7 @@
 
 import re
 
-from vasculum_reader.values.words import fold
+from vasculum.text import fold
 
 _TYPE = re.compile(
     r"\b((?:iso|para)?(?:holo|lecto|neo|syn|epi|topo|co|clono)?)[- ]?t[yi]p(?:e|us|o|um|(?<=o...))\b"
