@@ -2,12 +2,11 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vasculum_reader.names.parsing import Name, parse_name
+from vasculum_reader.names.parsing import Name
 
 
 class Entry(NamedTuple):
@@ -44,6 +43,7 @@ class Checklist:
         self.families: list[str] = families.split()
         self.epithets_of = lru_cache(2048)(self._epithets_of)
         self.genera_with = lru_cache(2048)(self._genera_with)
+        self.members = lru_cache(256)(self._members)
 
     @cached_property
     def renowned(self) -> list[str]:
@@ -82,15 +82,21 @@ class Checklist:
         )
         return self._entries(f"{condition} {order}", genus, epithet, f"{epithet}\uffff", rest, limit)
 
-    def with_synonyms(self, names: Iterable[str]) -> list[str]:
-        """The canonical names given, their accepted names, and every synonym of those."""
-        found: dict[str, None] = {}
-        for name in filter(None, map(parse_name, names)):
-            found[name.canonical] = None
-            for accepted in {entry.accepted for entry in self.resolve(name)} - {""}:
-                found[accepted] = None
-                found.update((entry.name.canonical, None) for entry in self._entries(_SYNONYM_OF, accepted))
-        return list(found)
+    def genus(self, genus: str) -> list[Entry]:
+        return self._entries("genus = ?", genus)
+
+    def filed_under(self, accepted: str) -> list[Entry]:
+        """The entries whose accepted name is this one, or one of a lower rank within it."""
+        # The last test lets SQLite use the partial index.
+        return self._entries("accepted >= ? AND accepted < ? AND accepted != ''", accepted, f"{accepted}!")
+
+    def _members(self, families: tuple[str, ...]) -> list[str]:
+        """The genera that lie mostly in the family, which may have two names, and its species in other genera."""
+        among, both = "family IN (?, ?)", (families[0], families[-1])
+        entries = self._entries(among, *both)
+        query = f"SELECT 2 * sum({among}) >= sum(family != '') FROM names WHERE genus = ?"
+        genera = {each for each in {e.genus for e in entries} if self._query(query, *both, each)[0][0]}
+        return sorted(genera | {e.name.species for e in entries if e.epithet and e.genus not in genera})
 
     def resolve(self, name: Name) -> list[Entry]:
         """The name's entries; of several homonyms, the one by its author where it has one that the list knows."""
@@ -108,9 +114,6 @@ class Checklist:
     def _query(self, query: str, *values: str | int) -> list[Any]:
         with self._lock:
             return self._db.execute(query, values).fetchall()
-
-
-_SYNONYM_OF = "accepted = ? AND accepted != ''"  # the second test lets SQLite use the partial index
 
 
 def _letters(author: str) -> str:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from vasculum_reader.names.checklist import Checklist
-from vasculum_reader.names.parsing import parse_name
+from vasculum_reader.names.synonymy import with_synonyms
 
 router = APIRouter(prefix="/v1/names", tags=["names"])
 
@@ -45,7 +45,5 @@ def complete_name(
 
 @router.post("/synonyms")
 def list_synonyms(request: Request, asked: NamesAsked) -> Names:
-    """The names given, without authors, and every synonym and accepted name that the checklist links to them."""
-    if checklist := _checklist(request):
-        return Names(names=checklist.with_synonyms(asked.names))
-    return Names(names=list(dict.fromkeys(name.canonical for name in map(parse_name, asked.names) if name)))
+    """The names given, without authors, their synonyms and accepted names, and the members of a family."""
+    return Names(names=with_synonyms(asked.names, _checklist(request)))
