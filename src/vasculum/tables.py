@@ -5,22 +5,27 @@ import gzip
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
 
-from vasculum.errors import BadInput
+from vasculum.errors import BadInput, TooLarge
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".csv.gz", ".tsv.gz", ".txt.gz")
 MAX_COLUMNS = 2000
+TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 _DELIMITERS = ",\t;|"
 _HEADER_SEARCH_ROWS = 30
+_LONGEST_LINE = 2**24
+_EXCEL_ROWS = 2**20
+_GREATEST_EXPANSION, _ALWAYS_UNPACKED = 100, 2**28
+_RULE = re.compile(r"(?:```|~~~)\w*|[-–—=_:]*")  # Markdown's fence, or a line of dashes
+_ORNAMENT = re.compile(f"{_RULE.pattern}|{TOTAL.pattern}", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[]?(?:(?P<feet>ft|feet)|[ckm]?m|met(?:er|re)s|°|deg|degrees|%|-?)\.?[)\]]?", re.IGNORECASE)
 _HARMLESS = re.compile(
     r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?"  # a number
     r"|[-+][0-9.]+ ?[,;°º][0-9 .,;°º'\"′″NSEW+-]*"  # coordinates
@@ -31,7 +36,7 @@ csv.field_size_limit(2**20)
 
 
 def read_table(path: Path) -> Iterator[dict[str, str]]:
-    """The rows of a CSV, TSV or XLSX file, by header. Every cell is trimmed text; empty rows are passed over."""
+    """The rows of a CSV, TSV or XLSX file, by header. Every cell is trimmed text; rows with no data are passed over."""
     return (cells for _, cells in numbered_rows(path))
 
 
@@ -49,8 +54,13 @@ def numbered_rows(
         yield from _by_header(rows, is_header)
     except UnicodeDecodeError as error:
         raise BadInput(f"{name} is not UTF-8 text. Save it as 'CSV UTF-8' or as XLSX.") from error
-    except (csv.Error, BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, KeyError, ParseError) as error:
+    except (csv.Error, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise BadInput(f"{name} is not a readable table: {error}.") from error
+
+
+def check_expansion(unpacked_bytes: int, packed_bytes: int) -> None:
+    if unpacked_bytes > max(_ALWAYS_UNPACKED, _GREATEST_EXPANSION * packed_bytes):
+        raise TooLarge(f"The file unpacks to more than {_GREATEST_EXPANSION} times its size.")
 
 
 def starts_formula(text: str) -> bool:
@@ -69,14 +79,23 @@ def unescaped(cell: str) -> str:
 
 
 def _text_rows(path: Path, packed: bool) -> Iterator[list[str]]:
-    with (gzip.open if packed else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
-        lines = iter(lambda: file.readline(2**24), "")
+    with closing(_lines(path, packed)) as lines:
         start = list(islice(lines, _HEADER_SEARCH_ROWS))
         if start and (declared := re.fullmatch(r"sep=(.)\s*", start[0])):
             delimiter, start[0] = declared[1], "\n"
         else:
             delimiter = max(_DELIMITERS, key=lambda each: _regularity(csv.reader(start, delimiter=each)))
         yield from _parsed(chain(start, lines), delimiter)
+
+
+def _lines(path: Path, packed: bool) -> Generator[str, None, None]:
+    size, read = path.stat().st_size, 0
+    with (gzip.open if packed else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
+        while line := file.readline(_LONGEST_LINE):
+            if len(line) == _LONGEST_LINE:
+                raise csv.Error(f"a line is longer than {_LONGEST_LINE:,} characters")
+            check_expansion(read := read + len(line), size)
+            yield line.replace("\0", "")  # fixed-width exports pad with it
 
 
 def _parsed(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
@@ -117,13 +136,18 @@ def _regularity(rows: Iterable[list[str]]) -> tuple[float, int]:
 def _workbook_rows(path: Path) -> Iterator[list[str]]:
     import openpyxl
 
-    with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook:
-        for sheet in workbook.worksheets:
-            sheet.reset_dimensions()  # some programs declare too few rows
-        shown = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-        fullest = max(shown or workbook.worksheets, key=_filled_cells)  # the first may be a cover or a legend
-        for row in fullest.iter_rows():
-            yield [_cell_text(cell) for cell in row]
+    try:
+        with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # some programs declare too few rows
+            shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            fullest = max(shown or book.worksheets, key=_filled_cells)  # the first may be a cover or a legend
+            for number, row in enumerate(fullest.iter_rows(), 1):
+                if number > _EXCEL_ROWS:
+                    raise ValueError("it has more rows than Excel allows")
+                yield [_cell_text(cell) for cell in row[: MAX_COLUMNS + 1]]
+    except Exception as error:  # openpyxl has no error of its own for a damaged workbook
+        raise csv.Error(str(error)[:200]) from error
 
 
 def _filled_cells(sheet: Any) -> int:
@@ -149,7 +173,7 @@ def _by_header(
     rows: Iterable[list[str]], is_header: Callable[[str], bool] | None
 ) -> Iterator[tuple[int, dict[str, str]]]:
     trimmed = ([cell.strip() for cell in row] for row in rows)
-    filled = ((number, row) for number, row in enumerate(trimmed, 1) if any(row))
+    filled = ((number, row) for number, row in enumerate(trimmed, 1) if _has_data(row))
     start = list(islice(filled, _HEADER_SEARCH_ROWS))
     if not start:
         return
@@ -157,9 +181,12 @@ def _by_header(
     header = start[first][1]
     if len(header) > MAX_COLUMNS and any(header[MAX_COLUMNS:]):
         raise csv.Error(f"it has more than {MAX_COLUMNS:,} columns")
-    names = _distinct(header[:MAX_COLUMNS])
+    names, body = _distinct(header[:MAX_COLUMNS]), start[first + 1 :]
+    if body and (units := _units(body[0][1])):
+        names = [f"{name} (ft)" if units.get(position) else name for position, name in enumerate(names)]
+        del body[0]
     all_named, blank = all(header), [""] * len(names)
-    for number, row in chain(start[first + 1 :], filled):
+    for number, row in chain(body, filled):
         if row == header:  # tables pasted together
             continue
         cells = dict(zip(names, row if len(row) >= len(names) else row + blank, strict=False))
@@ -168,6 +195,21 @@ def _by_header(
         if len(row) > len(names):
             cells |= {f"column {n}": cell for n, cell in enumerate(row[:MAX_COLUMNS], 1) if n > len(names) and cell}
         yield number, cells
+
+
+def _has_data(row: list[str]) -> bool:
+    cells = filter(None, row)
+    if not _ORNAMENT.fullmatch(first := next(cells, "")):
+        return True
+    if TOTAL.fullmatch(first):
+        return not all(cell.lstrip("-−")[:1].isdigit() for cell in cells)
+    return not all(map(_RULE.fullmatch, cells))
+
+
+def _units(row: list[str]) -> dict[int, bool]:
+    """If the row holds nothing but units: whether each column is in feet."""
+    found = [_UNIT.fullmatch(cell) for cell in row]
+    return {n: bool(unit["feet"]) for n, unit in enumerate(found) if unit} if len(row) > 1 and all(found) else {}
 
 
 def _header_position(rows: list[list[str]], is_header: Callable[[str], bool] | None) -> int:
@@ -188,7 +230,7 @@ def _distinct(header: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for position, cell in enumerate(header, 1):
-        name = " ".join(cell.replace("\0", "").split()) or f"column {position}"
+        name = " ".join(cell.split()) or f"column {position}"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
     return names

@@ -2,13 +2,15 @@ import csv
 import gzip
 import io
 from datetime import datetime
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vasculum.errors import BadInput
+from vasculum import tables
+from vasculum.errors import BadInput, TooLarge
 from vasculum.tables import numbered_rows, read_table, spreadsheet_safe, unescaped
 
 CLEAN = [{"id": "000435", "locality": "Tromsø, N side"}, {"id": "2", "locality": 'The "Fell"; top'}]
@@ -33,6 +35,10 @@ def read(tmp_path, content, name="t.csv"):
         'id\tlocality\n000435\tTromsø, N side\n2\tThe "Fell"; top\n',
         'id, locality\n000435, "Tromsø, N side"\nid,locality\n2, "The ""Fell""; top"',
         'id,locality,,\n000435,"Tromsø, N side",,\n2,"The ""Fell""; top",,\n',
+        f"```csv\n{CSV}```\n",
+        CSV + "Total,2\n",
+        CSV.replace("\n0", "\n-,(m)\n0").replace("side", "side\0"),
+        '| id | locality |\n|---|:--|\n| 000435 | Tromsø, N side |\n| 2 | The "Fell"; top |\n',
         pytest.param(gzip.compress(CSV.encode()), id="gzip"),
     ],
 )
@@ -45,6 +51,10 @@ def test_no_cell_is_lost_to_a_missing_or_doubled_header(tmp_path):
         {"a": "1", "a #2": "2", "column 3": "3", "b": "4", "column 5": "5"},
         {"a": "6", "a #2": "", "b": ""},
     ]
+
+
+def test_a_row_of_units_passes_its_feet_to_the_header(tmp_path):
+    assert read(tmp_path, "id,alt,lat\n,[ft],°\nSum,300,N\n") == [{"id": "Sum", "alt (ft)": "300", "lat": "N"}]
 
 
 def test_another_separator_inside_quoted_lines_misleads_nobody(tmp_path):
@@ -88,6 +98,26 @@ def test_a_workbook_gives_what_excel_shows(tmp_path):
     book.save(tmp_path / "upload")
     expected = {"id": "000435", "date": "1950-07-04", "month": "1950-07", "big": "123456789012", "fault": ""}
     assert list(read_table(tmp_path / "upload")) == [expected]
+
+
+@pytest.mark.parametrize(
+    "cell", ['<c t="s"><v>7</v></c>', "<c><v>one</v></c>", '<c s="9"><v>1</v></c>', '</row><row r="99999999999"><c/>']
+)
+def test_a_damaged_workbook_is_bad_input(tmp_path, cell):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "name"])
+    book.save(whole := io.BytesIO())
+    with ZipFile(whole) as parts, ZipFile(damaged := io.BytesIO(), "w") as packed:
+        for name in parts.namelist():
+            packed.writestr(name, parts.read(name).replace(b"</row>", f"{cell}</row>".encode()))
+    with pytest.raises(BadInput, match="not a readable table"):
+        read(tmp_path, damaged.getvalue())
+
+
+def test_a_packed_table_may_not_swell_without_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "_ALWAYS_UNPACKED", 1000)
+    with pytest.raises(TooLarge, match="100 times"):
+        read(tmp_path, gzip.compress(b"a,b\n" * 100_000))
 
 
 CELLS = st.text(st.sampled_from('ab1 ,;|\t"\nø'), max_size=8).map(str.strip)

@@ -1,3 +1,4 @@
+import json
 from contextlib import closing
 
 import pytest
@@ -11,6 +12,8 @@ from vasculum_gateway.exports.symbiota import bare_name, portal_dates
 from vasculum_gateway.imports import cells
 from vasculum_gateway.imports.columns import OTHER_TARGETS, match_columns
 from vasculum_gateway.imports.entries import Layout, convert
+from vasculum_gateway.imports.matching import number_in
+from vasculum_gateway.imports.state import parse_state
 from vasculum_gateway.imports.survey import Survey
 from vasculum_gateway.records import NUMBER_RANGES, checked_record
 
@@ -181,3 +184,34 @@ def test_each_system_has_its_own_date_form():
 )
 def test_people_are_split_for_specify(name, parts):
     assert split_name(name) == parts
+
+
+def test_full_width_digits_are_digits():
+    assert (cells.degrees("－３３．５", "NS"), cells.heights("１２００ｍ", None)) == (-33.5, (1200, None))
+
+
+@pytest.mark.parametrize(
+    "pattern", ["(a{3000}){3000}", "(" * 22 + "a" + ")+" * 22, "(?x)(a{ 3 000}){ 3 000}", "(?au)a", "(a"]
+)
+def test_a_name_pattern_that_would_take_all_memory_or_fail_is_refused(pattern):
+    with pytest.raises(BadInput, match="name_pattern"):
+        number_in("HB1.jpg", pattern)
+
+
+def test_a_long_but_ordinary_name_pattern_works():
+    assert number_in("scan HB-0001234_a.jpg", r"([A-Z]+-\d{7}|(?:\d{4}-)+\d{6})(?:_\w+)+") == "HB-0001234"
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"reviewed_by": "A\0"},
+        {"reviewed_at": "0001-01-01T00:00:00+23:00"},
+        {"reading": {"confidence": {"year": float("nan")}}},
+    ],
+)
+def test_an_archived_state_that_cannot_be_stored_fails_its_row(damage):
+    state = {"id": "1", "occurrence_id": "u", "updated_at": "2020-01-01T00:00:00Z", "published": "0"}
+    assert parse_state(json.dumps(state)).id == "1"
+    with pytest.raises(BadInput, match="damaged"):
+        parse_state(json.dumps(state | damage))

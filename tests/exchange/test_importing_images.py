@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from tests.exchange.support import card, records, rows_of, run, statuses, table, zipped
-from tests.stack import sheet
+from tests.stack import eventually, sheet
 
 
 def images(client, collection):
@@ -98,6 +98,19 @@ def test_urls_are_fetched_once_and_failures_retried(client, collection, web):
     assert headers["Webhook-Signature"] == "v1," + base64.b64encode(hmac.digest(b"s" * 16, signed, "sha256")).decode()
     assert [json.loads(body)[name] for name in ("id", "status")] == [job.id, "succeeded"]
     assert (json.loads(body)["result"]["unchanged"], len(web.requests["/1.png"])) == (3, 1)
+
+
+def test_a_cancelled_import_calls_its_webhook_once(stack, client, collection, web):
+    web.pages["/hook"] = b""
+    hook = {"webhook_url": f"{web.url}/hook", "webhook_secret": "s" * 16}
+    names = {"file": "\ufeffa.png\r\nb.png\r\n\r\n".encode()}
+    job = stack.http.post(f"/v1/collections/{collection}/imports/uploads", data=hook, files=names).json()["id"]
+    assert [item.source for item in client.import_items(job)] == ["a.png", "b.png"]
+    for _ in range(2):
+        stack.http.post(f"/v1/jobs/{job}/cancel")
+    assert json.loads(eventually(lambda: web.requests["/hook"])[0][1])["status"] == "cancelled"
+    kinds = [each["kind"] for each in stack.http.get(f"/v1/collections/{collection}/jobs").json()["jobs"]]
+    assert kinds.count("webhook") == 1
 
 
 def test_an_image_on_the_web_can_stay_there(stack, client, collection, web):

@@ -146,7 +146,9 @@ def test_the_start_of_every_real_catalogue_imports(client, shared):
 def test_a_spreadsheets_own_rows_and_spaces_are_no_data(client, collection):
     rows = [
         {"barcode": "", "note to self": "(mm)"},
+        {"note to self": "ask Berg"},
         {"barcode": "HB\xa01", "taxon": "Poa\xa0annua"},
+        {"barcode": "Total", "taxon": "one species"},
         {"barcode": "Total"},
     ]
     assert statuses(run(client, collection, table(*rows))) == ["failed", "created", "failed"]

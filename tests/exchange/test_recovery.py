@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import pytest
 
 from tests.exchange.support import Web, card, records, run, statuses, table, zipped
+from tests.exchange.test_synonyms import WCVP
 from tests.stack import Stack, eventually
 from vasculum import Client
 from vasculum.errors import BadInput, Conflict, NotFound
@@ -115,16 +116,31 @@ def test_jacq_specimens_by_their_ids(second):
         "/objects/specimens/12": json.dumps({"dc": {}, "dwc": darwin_core, "jacq": own}).encode(),
         "/images/download/12/0?withredirect=1": (303, {"Location": "/jacq.png"}, b""),
         "/jacq.png": card(62),
+        "/images/list/12": json.dumps({"show": ["a"], "download": {"full": ["a", "b"], "thumb": []}}).encode(),
+        "/images/download/12/1?withredirect=1": card(64),
+        "/objects/specimens/14": json.dumps({"dwc": {"dwc:catalogNumber": "14"}}).encode(),
+        "/images/download/14/0?withredirect=1": card(65),
     }
     second.client.put_collection("jacq")
-    found, missing = run(second.client, "jacq", jacq=[12, 13])
-    assert (found.status, missing.status) == ("created", "failed")
+    items = run(second.client, "jacq", jacq=[12, 13, 14])
+    assert statuses(items) == ["created", "failed", "created", "updated"]
+    assert "Only the first image" in items[2].warnings[0]
+    assert len(second.client.specimen("jacq", "1972-0010868").images) == 2
     assert records(second.client, "jacq")["1972-0010868"]["occurrenceID"] == "https://herbarium.test/W1"
     assert second.client.image("jacq", "1972-0010868") == card(62)
-    assert statuses(run(second.client, "jacq", jacq=[12])) == ["unchanged"]
+    assert statuses(run(second.client, "jacq", jacq=[12])) == ["unchanged"] * 2
 
 
 def test_a_relative_image_url_is_the_portals(second):
     second.web.pages["/content/a.png"] = card(63)
     reply = second.client.request("POST", "/compat/vouchervision/process-url", json={"image_url": "/content/a.png"})
     assert reply.json()["url_source"] == f"{second.web.url}/content/a.png"
+
+
+def test_an_imported_checklist_protects_synonyms(second):
+    (second.folder / "names.csv").write_text(WCVP, encoding="utf-8")
+    second.stack.command("names", "import", second.folder / "names.csv")
+    second.client.put_collection("rare", protected_taxa=["pulsatilla patens", "Orchidaceae"])
+    names = ["Anemone flavescens", "Satyrium nigrum", "Anemone nemorosa"]
+    run(second.client, "rare", table(*({"barcode": n, "taxon": name} for n, name in enumerate(names, 1))))
+    assert [each.protected for each in second.client.specimens("rare")] == [True, True, False]

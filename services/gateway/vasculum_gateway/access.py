@@ -1,13 +1,15 @@
 """What a route asks FastAPI for: the gateway, a caller with a role, an uploaded file."""
 
+import json
 import shutil
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Annotated, Any
 
-from fastapi import Depends, Request, UploadFile
+from fastapi import Depends, Request, UploadFile, params
 from fastapi.security import APIKeyHeader, HTTPBearer
 
 from vasculum.api.keys import Role
+from vasculum.errors import BadInput
 from vasculum_gateway.gateway import Gateway
 from vasculum_gateway.image_store import scratch_file
 from vasculum_gateway.intake import Upload
@@ -22,6 +24,11 @@ KEY_SCHEMES: list[Any] = [
 ]
 
 
+def replies_with(*media_types: str) -> dict[int | str, Any]:
+    """A route's `responses` where it sends a file. A generated client would drop a body that is not declared."""
+    return {200: {"content": {each: {"schema": {"type": "string", "format": "binary"}} for each in media_types}}}
+
+
 async def _gateway(request: Request) -> Gateway:
     gateway: Gateway = request.app.state.gateway
     return gateway
@@ -31,16 +38,31 @@ def _caller_with(role: Role) -> Callable[[Request], Awaitable[Caller]]:
     async def check(request: Request) -> Caller:
         caller: Caller = request.state.caller
         caller.require(role, request.path_params.get("collection"))
+        body = request.scope["route"].body_field
+        if role != "read" and body and not isinstance(body.field_info, params.Form):
+            await _check_storable(request)
         return caller
 
     return check
+
+
+async def _check_storable(request: Request) -> None:
+    """JSON can spell what PostgreSQL cannot store, and what no reply can quote."""
+    try:
+        text = json.dumps(await request.json(), ensure_ascii=False, allow_nan=False).encode()
+    except json.JSONDecodeError:
+        return  # FastAPI says why
+    except (ValueError, RecursionError) as error:
+        raise BadInput("The JSON holds NaN, infinity, text that is not Unicode, or too deep a nesting.") from error
+    if rb"\u0000" in text.replace(rb"\\", b""):
+        raise BadInput("The JSON holds a NUL character.")
 
 
 def _upload(file: UploadFile) -> Iterator[Upload]:
     with scratch_file() as path:
         with path.open("wb") as copy:
             shutil.copyfileobj(file.file, copy, 2**20)
-        yield Upload(path, file.filename)
+        yield Upload(path, file.filename and file.filename.replace("\0", ""))
 
 
 def _optional_upload(file: UploadFile | None = None) -> Iterator[Upload | None]:
@@ -51,7 +73,7 @@ TheGateway = Annotated[Gateway, Depends(_gateway)]
 Uploaded = Annotated[Upload, Depends(_upload)]
 MaybeUploaded = Annotated[Upload | None, Depends(_optional_upload)]
 
-# Each also checks that the key is for the collection in the route's path.
+# Each also checks that the key is for the collection in the route's path, and that what is to be written can be.
 Reader = Annotated[Caller, Depends(_caller_with("read"))]
 Writer = Annotated[Caller, Depends(_caller_with("write"))]
 Admin = Annotated[Caller, Depends(_caller_with("admin"))]

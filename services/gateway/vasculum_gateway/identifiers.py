@@ -16,6 +16,7 @@ from vasculum_gateway.catalogue.tables import SpecimenRow
 Kind: TypeAlias = Literal["catalog", "barcode", "occurrence", "file"]
 
 _LONGEST_KEY = 400  # PostgreSQL indexes no long text
+_KEYS_A_QUERY = 10_000  # both databases limit a query's parameters
 
 
 def key(collection: str, kind: Kind, text: object) -> str:
@@ -54,8 +55,8 @@ def shared_numbers(session: Session, collection: str) -> set[str]:
 
 
 def holders(session: Session, keys: Collection[str]) -> dict[str, list[SpecimenRow]]:
-    found = defaultdict(list)
-    query = select(SpecimenKeyRow.key, SpecimenRow).join(SpecimenRow).where(SpecimenKeyRow.key.in_(keys))
-    for each, row in session.execute(query):
-        found[each].append(row)
+    found, query, wanted = defaultdict(list), select(SpecimenKeyRow.key, SpecimenRow).join(SpecimenRow), list(keys)
+    for start in range(0, len(wanted), _KEYS_A_QUERY):
+        for each, row in session.execute(query.where(SpecimenKeyRow.key.in_(wanted[start : start + _KEYS_A_QUERY]))):
+            found[each].append(row)
     return found

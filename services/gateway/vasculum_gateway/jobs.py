@@ -32,16 +32,27 @@ class Progress:
 
 
 Step: TypeAlias = Callable[[Gateway, JobRow], Progress]
+Sequel: TypeAlias = Callable[[Session, JobRow], JobRow | None]
 _steps: dict[str, Step] = {}
+_sequels: dict[str, Sequel] = {}
 
 
-def job_kind(kind: str) -> Callable[[Step], Step]:
-    """A step runs again after a crash or an Unavailable, so it must be safe to repeat."""
+def job_kind(kind: str, sequel: Sequel | None = None) -> Callable[[Step], Step]:
+    """A step runs again after a crash or an Unavailable, so it must be safe to repeat.
+
+    `sequel` may give a job to follow, however this one ends. It is stored with the ending, so no crash loses it.
+    """
+    if sequel:
+        _sequels[kind] = sequel
     return lambda step: _steps.setdefault(kind, step)
 
 
+def new(kind: str, collection: str, arguments: dict[str, Any] | None = None) -> JobRow:
+    return JobRow(id=str(uuid.uuid4()), kind=kind, collection=collection, arguments=arguments or {})
+
+
 def start(gateway: Gateway, kind: str, collection: str, arguments: dict[str, Any] | None = None) -> JobRow:
-    row = JobRow(id=str(uuid.uuid4()), kind=kind, collection=collection, arguments=arguments or {})
+    row = new(kind, collection, arguments)
     with gateway.catalogue.writing() as session:
         session.add(row)
     enqueue(row.id)
@@ -93,10 +104,19 @@ def run_step(gateway: Gateway, job_id: str, stop: threading.Event) -> JobRow:
 
 def _update(gateway: Gateway, job_id: str, **values: Any) -> JobRow:
     """A job that has ended stays as it is."""
+    following = None
     with gateway.catalogue.writing() as session:
         row = get(session, job_id)
         if row.status in UNFINISHED:
             row.started_at = row.started_at or now()
             for name, value in values.items():
                 setattr(row, name, value)
-        return row
+            if (
+                row.status not in UNFINISHED
+                and row.kind in _sequels
+                and (following := _sequels[row.kind](session, row))
+            ):
+                session.add(following)
+    if following:
+        enqueue(following.id)
+    return row

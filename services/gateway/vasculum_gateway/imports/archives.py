@@ -80,7 +80,7 @@ def _read(
     names = [_short(term) for term in terms]
     with closing(CSVDataFile(str(folder), table)) as file:
         for key, *values in file.iter_terms(["id" if table.represents_corefile else "coreid", *terms]):
-            yield key, dict(zip(names, map(str.strip, values), strict=True))
+            yield key, dict(zip(names, (value.replace("\0", "").strip() for value in values), strict=True))
 
 
 def _short(term: str) -> str:

@@ -13,6 +13,7 @@ _UNITS = {
     **dict.fromkeys(("m", "meter", "meters", "metre", "metres", "metros", "msm", "msnm", "masl", "mts"), 1.0),
     **dict.fromkeys(("ft", "feet", "foot"), _FOOT),
 }
+_ASCII = {ord("−"): "-"} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}  # as East Asian keyboards type
 _HEIGHTS = (-500, 9000)
 _NUMBER = r"-?[0-9]+(?:[.,' ][0-9]+)*"
 _HEIGHT = re.compile(rf"(?:ca?\.? ?|~)?({_NUMBER}) ?([a-z]*|')\.?(?: ?(?:-|–|to) ?({_NUMBER}) ?([a-z]*|')\.?)?")
@@ -38,7 +39,7 @@ def unit_in(header: str) -> float | None:
 
 def number(text: str) -> float:
     """With a decimal point or comma, and perhaps a mark between thousands."""
-    text = re.sub(r"(?<=[0-9])[\s'](?=[0-9]{3}\b)", "", text.replace("−", "-"))
+    text = re.sub(r"(?<=[0-9])[\s'](?=[0-9]{3}\b)", "", text.translate(_ASCII))
     if "," in text and "." in text:
         text = text.replace(min(",.", key=text.index), "")
     if not re.fullmatch(r"[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]{1,2})?", text):
@@ -55,7 +56,7 @@ def quantity(text: str) -> float:
 @lru_cache(2**14)
 def heights(text: str, unit: float | None) -> tuple[float, float | None]:
     """Metres, and the upper end of a range. `unit`, in metres, holds where the cell names none."""
-    match = _HEIGHT.fullmatch(" ".join(text.lower().replace("−", "-").split()))
+    match = _HEIGHT.fullmatch(" ".join(text.translate(_ASCII).lower().split()))
     if not match:
         raise ValueError("is not an elevation")
     named = {metres_per(each) for each in (match[2], match[4]) if each}
@@ -73,7 +74,7 @@ def degrees(text: str, hemispheres: str) -> float:
     """Decimal, or with minutes and seconds. `hemispheres` is "NS" or "EW"."""
     if _DECIMAL.fullmatch(text):
         return float(text)
-    match = _ANGLE.fullmatch(" ".join(text.replace("−", "-").split()))
+    match = _ANGLE.fullmatch(" ".join(text.translate(_ASCII).split()))
     if not match:
         return number(text)
     before, sign, *written, after = match.groups()

@@ -1,6 +1,7 @@
 """Specimens from JACQ, the consortium's shared herbarium database."""
 
 import re
+from contextlib import closing
 from typing import Any
 
 from vasculum.errors import BadInput
@@ -11,8 +12,10 @@ from vasculum_gateway.imports.ledger import OPEN, Ledger
 from vasculum_gateway.imports.model import Source, SourceRow, Task
 from vasculum_gateway.imports.rows import converted, store_rows
 from vasculum_gateway.imports.survey import Survey
+from vasculum_gateway.locations import Locations
 
 MAX_IDS = 100_000
+_MOST_IMAGES = 1000
 
 
 def jacq_source(ids: str) -> Source:
@@ -25,27 +28,42 @@ def jacq_source(ids: str) -> Source:
 
 
 def fetch_record(gateway: Gateway, job: JobRow, number: int, jacq_id: int) -> bool:
-    """Stores the record, and leaves the item as one for its first image. Says whether there is one to fetch."""
-    base = gateway.images.locations.settings.jacq_url.rstrip("/")
+    """Stores the record. The item becomes one for its first image, if it has any, and the others get new items."""
+    locations = gateway.images.locations
+    base = locations.settings.jacq_url.rstrip("/")
     with gateway.catalogue.reading() as session:
         options = Ledger(session, job).plan.options
-    cells = _cells(fetch_json(gateway.images.locations, f"{base}/objects/specimens/{jacq_id}"))
-    has_image = not options.skip_images and cells.pop("jacq:downloadImage", "?") != ""
-    url = f"{base}/images/download/{jacq_id}/0?withredirect=1"
-    row: SourceRow = {"source": f"JACQ {jacq_id}", "cells": cells, "images": [{"name": url}] if has_image else []}
-    survey = Survey([row], options.model_copy(update={"mapping": _mapping(cells), "date_order": "day-first"}))
-    rows = [converted(survey.layout, each) for chunk in survey.chunks() for each in chunk]
-    survey.close()
+    cells = _cells(fetch_json(locations, f"{base}/objects/specimens/{jacq_id}"))
+    row: SourceRow = {"source": f"JACQ {jacq_id}", "cells": cells}
+    has_image = cells.pop("jacq:downloadImage", "?") != "" and not options.skip_images
+    count = _image_count(locations, f"{base}/images/list/{jacq_id}", row) if has_image else 0
+    urls = [f"{base}/images/download/{jacq_id}/{position}?withredirect=1" for position in range(count)]
+    row["images"] = [{"name": url} for url in urls]
+    own = options.model_copy(update={"mapping": _mapping(cells), "date_order": "day-first"})
+    with closing(Survey([row], own)) as survey:
+        rows = [converted(survey.layout, each) for chunk in survey.chunks() for each in chunk]
     with gateway.catalogue.writing() as session:
         ledger = Ledger(session, job)
         if (item := ledger.item(number)).status in OPEN:
             (result,) = store_rows(session, job.collection, survey.layout, rows)
-            if has_image and result.specimen:
-                task = Task(name=url, location=url, specimen=result.specimen, record_outcome=result.status)
-                item.task, item.warnings = task.model_dump(exclude_defaults=True), result.warnings or None
+            if urls and result.specimen:
+                first, *others = (Task(name=url, location=url, specimen=result.specimen) for url in urls)
+                first.record_outcome = result.status
+                item.task, item.warnings = first.model_dump(exclude_defaults=True), result.warnings or None
+                ledger.add(others)
                 return True
             ledger.end(item, result)
     return False
+
+
+def _image_count(locations: Locations, url: str, row: SourceRow) -> int:
+    try:
+        match fetch_json(locations, url):
+            case {"download": {"full": list(links)}}:
+                return min(len(links), _MOST_IMAGES)
+    except BadInput as error:
+        row["warnings"] = [f"Only the first image is taken, because the list of images is not to be had: {error}"]
+    return 1
 
 
 def _cells(reply: Any) -> dict[str, str]:

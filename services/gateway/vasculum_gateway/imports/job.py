@@ -32,7 +32,7 @@ UPLOAD_PATIENCE = timedelta(minutes=30)
 log = logging.getLogger(__name__)
 
 
-@job_kind(IMPORT)
+@job_kind(IMPORT, sequel=webhook.announcement)
 def import_step(gateway: Gateway, job: JobRow) -> Progress:
     deadline = time.monotonic() + STEP_SECONDS
 
@@ -47,8 +47,6 @@ def import_step(gateway: Gateway, job: JobRow) -> Progress:
         ledger = Ledger(session, job)
     if not more:
         gateway.indexer.catch_up()
-        if ledger.plan.options.webhook_url:
-            webhook.announce(gateway, job, ledger.plan.options)
     return Progress(*ledger.progress, {} if more else None, ledger.row.tally)
 
 

@@ -9,7 +9,7 @@ from vasculum.api.imports import ImportItem, Tally
 from vasculum.errors import NotFound
 from vasculum_gateway.catalogue.exchange import ImportItemRow, ImportRow
 from vasculum_gateway.catalogue.tables import JobRow
-from vasculum_gateway.imports.model import Plan, Result
+from vasculum_gateway.imports.model import Plan, Result, Task
 
 IMPORT = "import"
 OPEN = ("pending", "waiting")
@@ -28,6 +28,16 @@ class Ledger:
         if not (item := self.session.get(ImportItemRow, (self.row.pk, number))):
             raise NotFound(f"The import has no item {number}.")
         return item
+
+    def add(self, tasks: Sequence[Task]) -> None:
+        """For images that came to light only while the import ran."""
+        for task in tasks:
+            self.plan.images += 1
+            number, planned = self.plan.records + self.plan.images, task.model_dump(exclude_defaults=True)
+            self.session.add(
+                ImportItemRow(import_pk=self.row.pk, number=number, source=task.name, status="pending", task=planned)
+            )
+        self.row.plan = self.plan.model_dump(mode="json")
 
     @property
     def progress(self) -> tuple[int, int]:

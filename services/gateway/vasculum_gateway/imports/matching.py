@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from vasculum.api.imports import ImportOptions
 from vasculum.errors import BadInput, Conflict
 from vasculum.files import IMAGE_SUFFIX, file_name, path_parts, stem
+from vasculum.patterns import check_repeats
 from vasculum.reading import Reading
 from vasculum_gateway import specimens
 from vasculum_gateway.agreement import agree
@@ -28,9 +29,10 @@ _COUNTER = re.compile(
 
 def checked_pattern(pattern: str) -> "regex.Pattern[str]":
     try:
+        check_repeats(pattern)
         return regex.compile(pattern)
-    except regex.error as error:
-        raise BadInput(f"name_pattern is not a regular expression: {error}.") from error
+    except (regex.error, ValueError) as error:
+        raise BadInput(f"name_pattern is not a usable regular expression: {error}.") from error
 
 
 def number_in(name: str, pattern: str | None) -> str | None:
@@ -59,7 +61,8 @@ class Matcher:
             owner = specimens.get(self.session, self.collection, self.task.specimen)
             return list(self.session.scalars(query.filter_by(specimen_pk=owner.pk, name=self.task.name)))
         fits = [(row, _shared_ending(row.name, self.task)) for row in self.session.scalars(query)]
-        best = [row for row, fit in fits if fit and fit == max(fit for _, fit in fits)]
+        closest = max((fit for _, fit in fits), default=0)
+        best = [row for row, fit in fits if 0 < fit == closest]
         open_to_it = [row for row in best if row.sha256 in (None, self.sha256)]
         best = open_to_it if open_to_it or _COUNTER.fullmatch(stem(self.task.name)) else best
         if len({tuple(path_parts(row.name.casefold())[:-1]) for row in best}) > 1:

@@ -4,7 +4,6 @@ import uuid
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from datetime import timedelta
 from itertools import islice
 
@@ -213,10 +212,6 @@ class Planner:
             except VasculumError as error:
                 item.status, item.error = "failed", str(error)
         return item
-
-
-def planned(gateway: Gateway, collection: str, source: Source, options: ImportOptions) -> closing[Planner]:
-    return closing(Planner(gateway, collection, source, options))
 
 
 def _remove_old(gateway: Gateway) -> None:

@@ -1,6 +1,5 @@
 """Stores a chunk of rows in the herbarium's layer of their specimens."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from vasculum.errors import BadInput
+from vasculum.tables import TOTAL
 from vasculum_gateway import collections, specimens
 from vasculum_gateway.agreement import is_placeholder
 from vasculum_gateway.catalogue.exchange import NamedImageRow
@@ -20,8 +20,6 @@ from vasculum_gateway.imports.model import ImageRef, Result, SourceRow
 from vasculum_gateway.imports.state import State, digest, parse_state, restore
 from vasculum_gateway.layers import disagreements, updated_record
 from vasculum_gateway.protection import WITHHELD
-
-_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
 @dataclass
@@ -41,7 +39,7 @@ def converted(layout: Layout, row: SourceRow) -> Converted:
         return Converted(row, Entry(), error=str(error))
     if not (entry.record or row["images"] or row["identifiers"]):
         return Converted(row, entry, error="The row has nothing in a column that matches a term.")
-    if _TOTAL.fullmatch(next(filter(None, row["cells"].values()), "")) and not row["images"]:
+    if TOTAL.fullmatch(next(filter(None, row["cells"].values()), "")) and not row["images"]:
         return Converted(row, entry, error="The row is a total, not a specimen.")
     entry.identifications = row.get("identifications", entry.identifications)
     entry.warnings += row.get("warnings", ())

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from shutil import copyfileobj
+from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile
 
 from vasculum.errors import BadInput, TooLarge, UnsupportedMedia
 from vasculum.files import IMAGE_SUFFIX, file_name, is_visible, path_parts, stem
-from vasculum.tables import TABLE_SUFFIXES, numbered_rows
+from vasculum.tables import TABLE_SUFFIXES, check_expansion, numbered_rows
 from vasculum_gateway.imports.archives import archive_rows, descriptor_in
 from vasculum_gateway.imports.columns import is_known, match_columns
 from vasculum_gateway.imports.iiif import iiif_source, read_json
@@ -19,8 +20,8 @@ from vasculum_gateway.imports.model import Source, SourceRow, Task
 from vasculum_gateway.locations import Locations, below, scratch_file
 
 _ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
-_GREATEST_EXPANSION = 100
 _MOST_TABLES = 20
+_MOST_ANNOUNCED, _MOST_LISTING_BYTES = 2_000_000, 2**28
 
 
 def open_location(locations: Locations, location: str, stack: ExitStack) -> Source:
@@ -39,7 +40,7 @@ def open_file(locations: Locations, file: Path, name: str, stack: ExitStack, loc
     if start.startswith(b"PK"):
         with unpacking(name):
             packed = stack.enter_context(ZipFile(file))
-            _check_expansion(packed, file)
+            check_expansion(sum(each.file_size for each in packed.infolist()), file.stat().st_size)
             if "[Content_Types].xml" not in packed.namelist():
                 return _zip_source(packed, stack)
     if re.match(rb"(?:\xef\xbb\xbf)?\s*[{\[]\s*[\"{]", start):
@@ -51,24 +52,35 @@ def open_file(locations: Locations, file: Path, name: str, stack: ExitStack, loc
     return Source("table", table_rows(file, name))
 
 
+def announced(listing: BinaryIO) -> Source:
+    """Images that the caller will upload, from their names, one a line."""
+    content = listing.read(_MOST_LISTING_BYTES + 1)
+    if len(content) > _MOST_LISTING_BYTES or max(map(content.count, b"\r\n")) > _MOST_ANNOUNCED:
+        raise TooLarge(f"One import takes up to {_MOST_ANNOUNCED:,} file names, in {_MOST_LISTING_BYTES >> 20} MiB.")
+    names = [line.decode("utf-8-sig", "replace").strip() for line in content.rstrip().splitlines()]
+    if len(set(names)) < len(names) or not all("\0" not in name and 0 < len(name) <= 2000 for name in names):
+        raise BadInput("Each line must hold one file name, and no name may stand twice.")
+    return Source("images", files=_tasks(names))
+
+
 def table_rows(file: Path, name: str) -> Iterator[SourceRow]:
     return ({"source": f"row {number}", "cells": cells} for number, cells in numbered_rows(file, name, is_known))
 
 
 def tasks_for(names: Iterable[str], base: str | None = None) -> dict[str, Task]:
     """For the images among the names. Hidden files, such as macOS puts into a zip, are none."""
-    images = [name for name in names if IMAGE_SUFFIX.search(name) and is_visible(name)]
-    return {task.name: task for task in with_namesakes(images, base)}
+    return _tasks([name for name in names if IMAGE_SUFFIX.search(name) and is_visible(name)], base)
 
 
-def with_namesakes(names: list[str], base: str | None = None) -> list[Task]:
+def _tasks(names: list[str], base: str | None = None) -> dict[str, Task]:
     folders = defaultdict(set)
     for name in names:
         folders[stem(name).casefold()].add(tuple(path_parts(name)[:-1]))
-    return [
-        Task(name=name, location=base and below(base, name), has_namesake=len(folders[stem(name).casefold()]) > 1)
+    shared = {each for each, places in folders.items() if len(places) > 1}
+    return {
+        name: Task(name=name, location=base and below(base, name), has_namesake=stem(name).casefold() in shared)
         for name in names
-    ]
+    }
 
 
 @contextmanager
@@ -85,11 +97,6 @@ def unpacked(packed: ZipFile, name: str) -> Iterator[Path]:
         with unpacking(name), packed.open(name) as member, file.open("wb") as copy:
             copyfileobj(member, copy)
         yield file
-
-
-def _check_expansion(packed: ZipFile, file: Path) -> None:
-    if sum(each.file_size for each in packed.infolist()) > max(2**28, _GREATEST_EXPANSION * file.stat().st_size):
-        raise TooLarge(f"The zip unpacks to more than {_GREATEST_EXPANSION} times its size.")
 
 
 def _zip_source(packed: ZipFile, stack: ExitStack) -> Source:

@@ -1,10 +1,12 @@
 """All that is known of a specimen beyond its record, as it travels in an archive from one collection to another."""
 
 import hashlib
+import json
 from collections.abc import Mapping
-from typing import Any
+from datetime import UTC
+from typing import Annotated, Any
 
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field
 
 from vasculum.errors import BadInput
 from vasculum.reading import Reading
@@ -15,11 +17,12 @@ from vasculum_gateway.records import checked_corrections, checked_record
 
 ROW_TYPE = "urn:vasculum:State"
 TERM = "urn:vasculum:state"
+_Name = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]+$")]
 
 
 class State(BaseModel):
-    id: str
-    occurrence_id: str
+    id: _Name
+    occurrence_id: _Name
     updated_at: AwareDatetime
     published: str
     """The digest of the core row, which shows whether somebody has edited that since."""
@@ -30,7 +33,7 @@ class State(BaseModel):
     reading: Reading | None = None
     read_from: str | None = None
     flagged: bool = False
-    reviewed_by: str | None = None
+    reviewed_by: _Name | None = None
     reviewed_at: AwareDatetime | None = None
 
 
@@ -50,7 +53,8 @@ def state_of(row: SpecimenRow, published: Mapping[str, str]) -> dict[str, Any]:
 def parse_state(text: str) -> State:
     try:
         state = State.model_validate_json(text)
-    except ValidationError as error:
+        json.dumps(state.model_dump(), allow_nan=False, default=lambda moment: str(moment.astimezone(UTC)))
+    except (ValueError, OverflowError) as error:  # the catalogue stores no NaN, and no time before the year 1
         raise BadInput("The archive's Vasculum extension is damaged in this row.") from error
     state.supplied, state.corrected = checked_record(state.supplied), checked_corrections(state.corrected)
     if state.reading:

@@ -38,8 +38,7 @@ class Survey:
     def __init__(self, rows: Iterable[SourceRow], options: ImportOptions) -> None:
         rows = iter(rows)
         start = list(islice(rows, _EXAMPLE_ROWS))
-        headers = dict.fromkeys(header for row in start for header in row["cells"] if not _is_stray(header, start))
-        examples = {header: [text for row in start if (text := row["cells"].get(header))] for header in headers}
+        examples = _examples(start)
         self.layout = Layout(targets=match_columns(examples, options.mapping if start else {}))
         self.columns = [
             Column(header=header, target=target, example=next(iter(examples[header]), "")[:200])
@@ -103,9 +102,17 @@ class Survey:
         return row
 
 
-def _is_stray(header: str, rows: list[SourceRow]) -> bool:
-    """A cell under no header, in a row or two."""
-    return header.startswith("column ") and 2 * sum(header in row["cells"] for row in rows) <= len(rows)
+def _examples(rows: list[SourceRow]) -> dict[str, list[str]]:
+    """Each column's values. A cell under no header, in a row or two, makes no column."""
+    columns = defaultdict(list)
+    for row in rows:
+        for header, text in row["cells"].items():
+            columns[header].append(text)
+    return {
+        header: list(filter(None, texts))
+        for header, texts in columns.items()
+        if 2 * len(texts) > len(rows) or not header.startswith("column ")
+    }
 
 
 class _DateColumns:

@@ -3,32 +3,34 @@
 import base64
 import hmac
 import time
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
-from vasculum.api.imports import ImportOptions
-from vasculum.api.jobs import UNFINISHED
+from sqlalchemy.orm import Session
+
+from vasculum.errors import NotFound
 from vasculum_gateway import jobs
 from vasculum_gateway.catalogue.tables import JobRow
 from vasculum_gateway.gateway import Gateway
+from vasculum_gateway.imports.ledger import Ledger
 from vasculum_gateway.jobs import Progress, job_kind
 
 WEBHOOK = "webhook"
 
 
-def announce(gateway: Gateway, job: JobRow, options: ImportOptions) -> None:
+def announcement(session: Session, ended: JobRow) -> JobRow | None:
     """A job of its own, so that it survives a crash, and a receiver that is down does not fail the import."""
-    arguments = {"job": job.id, "url": options.webhook_url, "secret": options.webhook_secret}
-    with ThreadPoolExecutor(1) as outside:  # DBOS lets no step start a job
-        outside.submit(jobs.start, gateway, WEBHOOK, job.collection, arguments).result()
+    with suppress(NotFound):  # the job must be able to end although its report is gone
+        options = Ledger(session, ended).plan.options
+        if options.webhook_url:
+            arguments = {"job": ended.id, "url": options.webhook_url, "secret": options.webhook_secret}
+            return jobs.new(WEBHOOK, ended.collection, arguments)
+    return None
 
 
 @job_kind(WEBHOOK)
 def deliver(gateway: Gateway, job: JobRow) -> Progress:
     with gateway.catalogue.reading() as session:
         ended = jobs.get(session, job.arguments["job"])
-    if ended.status in UNFINISHED:
-        time.sleep(0.3)
-        return Progress(0, 1, {})
     body, timestamp = jobs.describe(ended).model_dump_json().encode(), str(int(time.time()))
     signature = hmac.digest(job.arguments["secret"].encode(), f"{ended.id}.{timestamp}.".encode() + body, "sha256")
     headers = {

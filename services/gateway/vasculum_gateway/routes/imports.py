@@ -1,10 +1,10 @@
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import chain
 from shutil import copyfileobj
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Form, Path, Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import Field, Json
 from sqlalchemy import select
@@ -22,7 +22,7 @@ from vasculum.api.imports import (
 from vasculum.api.jobs import UNFINISHED, Job
 from vasculum.errors import BadInput, Conflict
 from vasculum_gateway import collections, jobs
-from vasculum_gateway.access import MaybeUploaded, TheGateway, Writer
+from vasculum_gateway.access import MaybeUploaded, TheGateway, Writer, replies_with
 from vasculum_gateway.catalogue.exchange import ImportItemRow, NamedImageRow
 from vasculum_gateway.catalogue.tables import SpecimenRow
 from vasculum_gateway.exports.tabular import csv_bytes
@@ -33,14 +33,19 @@ from vasculum_gateway.imports.jacq import jacq_source
 from vasculum_gateway.imports.job import batch_slots, reported, retry
 from vasculum_gateway.imports.ledger import Ledger, describe
 from vasculum_gateway.imports.model import Result, Source
-from vasculum_gateway.imports.planning import check_options, planned
+from vasculum_gateway.imports.planning import Planner, check_options
 from vasculum_gateway.keys import Caller
 from vasculum_gateway.locations import scratch_file
 from vasculum_gateway.routes.jobs import VisibleJob
 
 router = APIRouter(tags=["imports"])
-After = Annotated[int, Query(ge=0, lt=2**62)]
+After = Annotated[int, Query(ge=0, lt=2**31)]
 Limit = Annotated[int, Query(ge=1, le=10_000)]
+_JOB_OR_PREVIEW: dict[str, Any] = {
+    "status_code": 202,
+    "response_model": None,
+    "responses": {202: {"model": Job}, 200: {"model": ImportPreview, "description": "A dry run"}},
+}
 
 
 class OptionsForm(ImportOptions):
@@ -58,7 +63,7 @@ class UploadsForm(OptionsForm):
     file: UploadFile = Field(description="The names of the images, one a line, with their folders")
 
 
-@router.post("/v1/collections/{collection}/imports", status_code=202)
+@router.post("/v1/collections/{collection}/imports", **_JOB_OR_PREVIEW)
 def start_import(
     gateway: TheGateway,
     caller: Writer,
@@ -70,22 +75,23 @@ def start_import(
     """Import records and images in a job. Safe to repeat. A dry run replies 200 with a preview."""
     if sum(map(bool, (form.file, form.source, form.jacq))) != 1:
         raise BadInput("Send one of `file`, `source` and `jacq`.")
-    _check(gateway, collection, form, dry_run)
+    form.dry_run |= dry_run
+    _check(gateway, collection, form)
     locations = gateway.images.locations
     with ExitStack() as stack:
         if form.file:
             path = stack.enter_context(scratch_file())
             with path.open("wb") as copy:
                 copyfileobj(form.file.file, copy, 2**20)
-            source = sources.open_file(locations, path, form.file.filename or "The file", stack)
+            source = sources.open_file(locations, path, (form.file.filename or "The file").replace("\0", ""), stack)
+        elif form.source:
+            source = sources.open_location(locations, form.source, stack)
         else:
-            source = (
-                sources.open_location(locations, form.source, stack) if form.source else jacq_source(form.jacq or "")
-            )
-        return _run(gateway, caller, collection, source, form, response, dry_run)
+            source = jacq_source(form.jacq or "")
+        return _run(gateway, caller, collection, source, form, response)
 
 
-@router.post("/v1/collections/{collection}/imports/uploads", status_code=202)
+@router.post("/v1/collections/{collection}/imports/uploads", **_JOB_OR_PREVIEW)
 def start_uploads(
     gateway: TheGateway,
     caller: Writer,
@@ -95,12 +101,9 @@ def start_uploads(
     dry_run: bool = False,
 ) -> Job | ImportPreview:
     """Begin an import whose images you then send one by one. Item N is line N."""
-    _check(gateway, collection, form, dry_run)
-    names = [line.decode(errors="replace").strip() for line in form.file.file]
-    if len(set(names)) < len(names) or not all("\0" not in name and 0 < len(name) <= 2000 for name in names):
-        raise BadInput("Each line must hold one file name, and no name may stand twice.")
-    source = Source("images", files={task.name: task for task in sources.with_namesakes(names)})
-    return _run(gateway, caller, collection, source, form, response, dry_run)
+    form.dry_run |= dry_run
+    _check(gateway, collection, form)
+    return _run(gateway, caller, collection, sources.announced(form.file.file), form, response)
 
 
 @router.put("/v1/jobs/{id}/items/{number}")
@@ -108,13 +111,13 @@ def send_item(
     gateway: TheGateway,
     _: Writer,
     job: VisibleJob,
-    number: int,
+    number: Annotated[int, Path(ge=0, lt=2**31)],
     upload: MaybeUploaded,
     sha256: Annotated[str | None, Query(description="Instead of the file: ends the item if the image is known")] = None,
     error: Annotated[str | None, Query(max_length=500, description="Instead of the file: why it is not sent")] = None,
 ) -> ImportItem:
     """Send an image that the import waits for."""
-    work = ImageImport(gateway, job, min(max(number, 0), 2**62))
+    work = ImageImport(gateway, job, number)
     if work.item.status == "waiting":
         if job.status not in UNFINISHED:
             raise Conflict(f"The import has ended: it is {job.status}.")
@@ -124,7 +127,7 @@ def send_item(
         elif sha256:
             reported(work, lambda: work.end_if_known(sha256))
         elif error:
-            work.end(Result("failed", error=error.replace("\0", "")))
+            work.end(Result("failed", error=error))
         else:
             raise BadInput("Send the image as the multipart field `file`, or its `sha256`.")
     return work.outcome()
@@ -151,7 +154,7 @@ def list_items(
     return ImportReport(items=items, next=items[-1].number if len(items) == limit else None)
 
 
-@router.get("/v1/jobs/{id}/report", response_class=Response)
+@router.get("/v1/jobs/{id}/report", response_class=Response, responses=replies_with("text/csv"))
 def download_report(gateway: TheGateway, caller: Writer, job: VisibleJob, flagged: bool = False) -> Response:
     """The items as CSV."""
     first = list_items(gateway, caller, job, flagged=flagged)
@@ -193,19 +196,19 @@ def list_awaited_images(
     return AwaitedImages(images=images, next=rows[-1].pk if len(rows) == limit else None)
 
 
-def _check(gateway: Gateway, collection: str, form: OptionsForm, dry_run: bool) -> None:
+def _check(gateway: Gateway, collection: str, form: OptionsForm) -> None:
     check_options(gateway, form)
-    if not (dry_run or form.dry_run):
+    if not form.dry_run:
         with gateway.catalogue.reading() as session:
             collections.get(session, collection)
 
 
 def _run(
-    gateway: Gateway, caller: Caller, collection: str, source: Source, form: OptionsForm, reply: Response, dry_run: bool
+    gateway: Gateway, caller: Caller, collection: str, source: Source, form: OptionsForm, reply: Response
 ) -> Job | ImportPreview:
     options = ImportOptions(**{name: getattr(form, name) for name in ImportOptions.model_fields})
-    with planned(gateway, collection, source, options) as planner:
-        if dry_run or form.dry_run:
+    with closing(Planner(gateway, collection, source, options)) as planner:
+        if form.dry_run:
             reply.status_code = 200
             return planner.preview()
         return jobs.describe(planner.start(caller))
