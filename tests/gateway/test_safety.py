@@ -95,9 +95,33 @@ def test_a_huge_text_body_is_refused(stack, media_type):
     assert stack.http.post("/v1/labels/parse", content=chunks, headers={"Content-Type": media_type}).status_code == 413
 
 
+def test_symbiotas_route_refuses_a_huge_body_too(stack):
+    reply = stack.http.post("/compat/vouchervision/process-url", content=b" " * 17 * 2**20)
+    assert "larger than the limit" in reply.json()["error"]
+
+
 def test_metrics_name_routes_by_their_pattern(stack, collection):
     stack.client.put_specimen(collection, "my-id", sheet(0, 800))
     metrics = stack.http.get("/metrics").text
     assert 'route="/v1/collections/{collection}/specimens/{id}",status="200"' in metrics
     assert collection not in metrics
     assert 'vasculum_queue_depth{queue="index"}' in metrics
+
+
+@pytest.mark.parametrize("value", [r'"a\u0000"', r'"\ud800"', "NaN", "1e999", "[" * 5000 + "]" * 5000], ids=range(5))
+def test_json_that_cannot_be_stored_is_refused(stack, collection, value):
+    stack.client.put_specimen(collection, "a", record={"locality": "Fen"})
+
+    def correct(text):
+        body, headers = f'{{"record": {{"locality": {text}}}}}', {"Content-Type": "application/json"}
+        return stack.http.patch(f"/v1/collections/{collection}/specimens/a", content=body, headers=headers)
+
+    assert correct(value).status_code in (400, 422)
+    assert correct(r'"C:\\u0000"').json()["record"]["locality"] == r"C:\u0000"
+
+
+@pytest.mark.parametrize(("since", "rows"), [("0001-01-01T00:00:00+23:00", 1), ("9999-12-31T23:59:59-23:00", 0)])
+def test_a_time_at_the_end_of_the_calendar(stack, collection, since, rows):
+    stack.client.put_specimen(collection, "a", record={"locality": "Fen"})
+    reply = stack.http.get(f"/v1/collections/{collection}/export", params={"format": "jsonl", "since": since})
+    assert reply.text.count("Fen") == rows

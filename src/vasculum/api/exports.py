@@ -1,9 +1,11 @@
 """What an export holds, and in which format."""
 
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from vasculum.api.moments import COMPARABLE
 
 ExportFormat: TypeAlias = Literal[
     "csv", "jsonl", "dwca", "symbiota", "symbiota-full", "specify", "xml", "rdf", "parquet"
@@ -19,7 +21,7 @@ class ExportOptions(BaseModel):
     format: ExportFormat = "csv"
     reviewed: bool = Field(False, description="Only records that a person has reviewed")
     sure: bool = Field(False, description="Leave out what the machine is unsure of and nobody has reviewed")
-    since: Literal["last"] | datetime | None = Field(
+    since: Literal["last"] | Annotated[datetime, COMPARABLE] | None = Field(
         None, description="Only records changed since a time, or since your last export with the same options"
     )
     public: bool = Field(False, description="As a read-only key gets it: no protected localities, no working data")

@@ -12,7 +12,11 @@ from starlette.requests import ClientDisconnect
 from vasculum.errors import BadInput, Unavailable, VasculumError, faults, is_disk_full
 
 PROBLEM_JSON = "application/problem+json"
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    500: {"Connection": "close"},  # uvicorn drops the connection after a crash, which would fail the next request too
+    503: {"Retry-After": "1"},
+}
 
 
 class Problem(BaseModel):
@@ -25,6 +29,7 @@ class Problem(BaseModel):
 def problem_response(error: Exception) -> JSONResponse:
     problem = _as_problem(error)
     headers = getattr(error, "headers", None) or _HEADERS.get(problem.status)
+    problem.detail = problem.detail.encode(errors="replace").decode()  # it may quote half of a surrogate pair
     return JSONResponse(problem.model_dump(), problem.status, headers, PROBLEM_JSON)
 
 
@@ -34,9 +39,6 @@ def answer_with_problems(app: FastAPI) -> None:
 
     for kind in (VasculumError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, handle)
-
-
-describe = faults
 
 
 def _as_problem(error: Exception) -> Problem:

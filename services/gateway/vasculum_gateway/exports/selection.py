@@ -107,18 +107,20 @@ class Selection:
         return {term: value for term, value in added.items() if value} | shown.record
 
     def _shown(self, row: SpecimenRow) -> Shown:
-        withheld, sure_only = row.protected and self.scope.withholds, self.scope.options.sure and not row.reviewed_at
+        withheld = row.protected and self.scope.withholds
         record = public_record(row.record) if withheld else row.record
         history = [] if withheld else determinations(row)
         if not row.reading:
             return Shown(row, record, withheld, [], [], history)
         sources = merge(row.reading["record"], row.supplied, row.corrected).sources
         filled = [term for term in record if sources.get(term) == "read"]
-        unsure = [term for term in filled if not row.reviewed_at and confidence(row, term) < SURE]
-        if sure_only:
+        unchecked = [term for term in filled if not row.reviewed_at or term == "verbatimLabel"]  # nobody proofreads it
+        unsure = [term for term in unchecked if confidence(row, term) < SURE]
+        if self.scope.options.sure:
             record = {term: value for term, value in record.items() if term not in unsure}
             filled, unsure = [term for term in filled if term in record], []
-            history = [_sure_part(each, record) if layer == "read" else (each, layer) for each, layer in history]
+            if not row.reviewed_at:
+                history = [_sure_part(each, record) if layer == "read" else (each, layer) for each, layer in history]
         return Shown(row, record, withheld, filled, unsure, [each for each in history if each[0]])
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import urljoin
 
@@ -8,8 +9,10 @@ from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, ValidationError
 
-from vasculum.errors import BadInput, VasculumError, faults
+from vasculum.errors import BadInput, TooLarge, VasculumError, faults
 from vasculum.files import file_name, is_url
+from vasculum.service.guard import MAX_JSON_BYTES
+from vasculum.service.problems import PROBLEM_JSON, Problem
 from vasculum_gateway import vouchervision
 from vasculum_gateway.access import Reader, TheGateway, Uploaded
 from vasculum_gateway.fetching import checked_url
@@ -30,12 +33,22 @@ class _WithErrorKey(APIRoute):
                 cause, status = faults(error), 400
             except VasculumError as error:
                 cause, status = str(error), error.status if error.status in (403, 500, 503) else 400
-            return JSONResponse({"error": cause, "detail": cause, "status": status}, status)
+            return JSONResponse(Refusal(error=cause, detail=cause, status=status).model_dump(), status)
 
         return handler
 
 
-router = APIRouter(prefix="/compat/vouchervision", tags=["Symbiota"], route_class=_WithErrorKey)
+class Refusal(BaseModel):
+    error: str
+    detail: str
+    status: int
+
+
+_REFUSALS: dict[int | str, Any] = {
+    status: {"model": Refusal, "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}}}
+    for status in ("4XX", "5XX")
+}
+router = APIRouter(prefix="/compat/vouchervision", tags=["Symbiota"], route_class=_WithErrorKey, responses=_REFUSALS)
 
 
 class UrlRequest(BaseModel):
@@ -47,9 +60,15 @@ class UrlRequest(BaseModel):
 
 
 async def _json_or_form(request: Request) -> UrlRequest:
-    if "json" in request.headers.get("content-type", "json"):
-        return UrlRequest.model_validate_json(await request.body())
-    return UrlRequest.model_validate(dict(await request.form()))
+    if "json" not in request.headers.get("content-type", "json"):
+        async with request.form(max_fields=100) as form:
+            return UrlRequest.model_validate(dict(form))
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > MAX_JSON_BYTES:
+            raise TooLarge(f"The request is larger than the limit of {MAX_JSON_BYTES:,} bytes.")
+    return UrlRequest.model_validate_json(body)
 
 
 _BODY = {"required": True, "content": {"application/json": {"schema": UrlRequest.model_json_schema()}}}
@@ -67,7 +86,8 @@ def process_url(
     vouchervision.keys_of(asked.prompt or vouchervision.DEFAULT_PROMPT)
     if url.startswith("/") and not locations.settings.symbiota_url:
         raise BadInput("The image's URL is relative. Set VASCULUM_SYMBIOTA_URL to the portal's address.")
-    url = url if is_url(url) else urljoin(locations.settings.symbiota_url or "", url)
+    with suppress(ValueError):
+        url = url if is_url(url) else urljoin(locations.settings.symbiota_url or "", url)
     checked_url(url)
     with locations.open(url) as file:
         upload = Upload(file, file_name(url))

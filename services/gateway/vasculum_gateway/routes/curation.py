@@ -29,7 +29,10 @@ router = APIRouter(tags=["curation"])
 AnyAnalysis = TypeVar("AnyAnalysis", bound=Analysis)
 
 _COLLECTION = "/v1/collections/{collection}"
-_MAY_BE_PENDING: dict[int | str, Any] = {202: {"description": "No result yet; the same shape, empty, with `job`"}}
+
+
+def _may_be_pending(model: type[Analysis]) -> dict[int | str, Any]:
+    return {202: {"model": model, "description": "No result yet; the same shape, empty, with `job`"}}
 
 
 def _with_status(analysis: AnyAnalysis, response: Response) -> AnyAnalysis:
@@ -66,7 +69,7 @@ def suggest_values(gateway: TheGateway, caller: Reader, collection: str, id: str
     return suggestions.suggest(gateway, caller, row)
 
 
-@router.get(f"{_COLLECTION}/mislabels", responses=_MAY_BE_PENDING)
+@router.get(f"{_COLLECTION}/mislabels", responses=_may_be_pending(Mislabels))
 def list_mislabels(
     gateway: TheGateway, caller: Reader, collection: str, options: Annotated[MislabelOptions, Query()], reply: Response
 ) -> Mislabels:
@@ -81,7 +84,7 @@ def dismiss_mislabel(gateway: TheGateway, caller: Writer, collection: str, body:
     analyses.dismiss(gateway, caller, collection, mislabels.MISLABELS.kind, key, body.dismissed)
 
 
-@router.get(f"{_COLLECTION}/duplicates", responses=_MAY_BE_PENDING)
+@router.get(f"{_COLLECTION}/duplicates", responses=_may_be_pending(Duplicates))
 def list_duplicates(
     gateway: TheGateway, caller: Reader, collection: str, options: Annotated[PageOptions, Query()], reply: Response
 ) -> Duplicates:
@@ -94,7 +97,7 @@ def dismiss_duplicate(gateway: TheGateway, caller: Writer, collection: str, body
     analyses.dismiss(gateway, caller, collection, duplicates.DUPLICATES.kind, body.key, body.dismissed)
 
 
-@router.get(f"{_COLLECTION}/map", responses=_MAY_BE_PENDING)
+@router.get(f"{_COLLECTION}/map", responses=_may_be_pending(CollectionMap))
 def get_map(
     gateway: TheGateway, _: Reader, collection: str, options: Annotated[WaitOptions, Query()], reply: Response
 ) -> CollectionMap:
@@ -110,7 +113,7 @@ def place_on_map(
     return maps.place(gateway, caller, collection, upload.file, region)
 
 
-@router.post("/v1/quadrats", responses=_MAY_BE_PENDING)
+@router.post("/v1/quadrats", responses=_may_be_pending(Survey))
 def survey_plot(
     gateway: TheGateway, caller: Reader, upload: Uploaded, options: Annotated[QuadratRequest, Query()], reply: Response
 ) -> Survey:

@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from vasculum.api.exports import ExportFormat, ExportOptions
 from vasculum.errors import Unavailable
 from vasculum_gateway import collections
-from vasculum_gateway.access import Reader, TheGateway
+from vasculum_gateway.access import Reader, TheGateway, replies_with
 from vasculum_gateway.catalogue.exchange import ExportMarkRow
 from vasculum_gateway.exports import embeddings, markup, specify, symbiota, tabular
 from vasculum_gateway.exports.archive import Archive
@@ -31,6 +31,7 @@ _FILES: dict[ExportFormat, tuple[str, str]] = {
     "rdf": (".rdf", "application/rdf+xml"),
     "parquet": (".parquet", "application/vnd.apache.parquet"),
 }
+_MEDIA_TYPES = [media_type for _, media_type in _FILES.values()]
 _WRITERS: dict[ExportFormat, Callable[[Selection], Iterator[bytes]]] = {
     "csv": tabular.write_csv,
     "jsonl": tabular.write_jsonl,
@@ -43,7 +44,7 @@ _WRITERS: dict[ExportFormat, Callable[[Selection], Iterator[bytes]]] = {
 }
 
 
-@router.get("/v1/collections/{collection}/export", response_class=Response)
+@router.get("/v1/collections/{collection}/export", response_class=Response, responses=replies_with(*_MEDIA_TYPES))
 def export_collection(
     gateway: TheGateway, caller: Reader, collection: str, options: Annotated[ExportOptions, Query()], request: Request
 ) -> Response:
