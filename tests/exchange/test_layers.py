@@ -129,3 +129,9 @@ def test_a_merged_record_never_contradicts_itself(cases):
             first, last = date_span(record["eventDate"])
             assert first.year == record["year"] == last.year
             assert first.month <= record.get("month", first.month) <= last.month
+
+
+def test_mending_the_authors_punctuation_in_a_name_drops_the_misread_author():
+    read = {"scientificName": "Poa alpina (Mart.", "scientificNameAuthorship": "(Mart."}
+    assert "scientificNameAuthorship" not in merge(read, {}, {"scientificName": "Poa alpina (Mart.)"}).record
+    assert "scientificNameAuthorship" in merge(read, {}, {"scientificName": "Poa alpina"}).record

@@ -174,7 +174,7 @@ def _outdated(record: Record, values: Values, seen: bool) -> set[str]:
             stale.update(_NAME_PARTS)
         if "genus" in record and "genus" not in values:
             stale.update(_ABOVE_GENUS)
-        if not _begins(record.get("scientificName", ""), name):
+        if not _begins(record.get("scientificName", ""), name) or (seen and _respells_author(record, str(name))):
             stale.add("scientificNameAuthorship")
     if values.get("eventDate") and "eventDate" not in record:
         stale.update(_DAYS)
@@ -188,6 +188,12 @@ def _outdated(record: Record, values: Values, seen: bool) -> set[str]:
 def _begins(text: Value, start: Value) -> bool:
     words = plain_words(start)
     return plain_words(text)[: len(words)] == words
+
+
+def _respells_author(record: Record, name: str) -> bool:
+    author = record.get("scientificNameAuthorship", "")
+    old = str(record.get("scientificName", ""))
+    return old.endswith(f" {author}") and plain_words(name) == plain_words(old) and not name.endswith(f" {author}")
 
 
 def _implied_by(given: Values) -> Record:
