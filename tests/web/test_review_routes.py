@@ -8,6 +8,7 @@ from tests.stack import sheet
 from vasculum import Client
 from vasculum.errors import BadInput, Conflict, Forbidden, NotFound
 from vasculum_gateway.review.sampling import error_rate
+from vasculum_gateway.review.typed import understood
 
 
 def add_records(stack, collection, **records):
@@ -39,6 +40,26 @@ def test_every_change_is_kept_and_can_be_undone(stack, collection, ada, bo):
     assert {change.undone_by for change in ada.history(collection, "a").changes} == {"Ada"}
     with pytest.raises(NotFound):
         ada.undo(collection, "a", first.revision)
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ({"eventDate": "17.IV.1934"}, {"eventDate": "1934-04-17"}),
+        ({"dwc:dateIdentified": "April 1934"}, {"dateIdentified": "1934-04"}),
+        ({"eventDate": "1934-04-17/19", "countryCode": ""}, {"eventDate": "1934-04-17/19", "countryCode": None}),
+        ({"countryCode": "no"}, {"countryCode": "NO"}),
+        ({"countryCode": "Puerto Rico"}, {"countryCode": "PR", "country": "Puerto Rico"}),
+    ],
+)
+def test_a_typed_date_or_country_is_stored_in_standard_form(typed, stored):
+    assert understood(typed) == stored
+
+
+@pytest.mark.parametrize("date", ["3/4/1950", "5 May 34", "1934-04-31", "spring 1950"])
+def test_a_typed_date_that_is_not_certain_is_refused(date):
+    with pytest.raises(BadInput, match="Write it as"):
+        understood({"eventDate": date})
 
 
 def test_a_rollback_spares_what_others_did(stack, collection, ada, bo):

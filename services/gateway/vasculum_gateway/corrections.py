@@ -13,7 +13,8 @@ from vasculum.errors import Conflict
 from vasculum_gateway import collections, specimens
 from vasculum_gateway.catalogue.review import UndoRow
 from vasculum_gateway.catalogue.tables import ChangeRow, SpecimenRow, now
-from vasculum_gateway.records import checked_corrections, checked_term
+from vasculum_gateway.records import checked_term
+from vasculum_gateway.review.typed import understood
 
 REVIEWED, PROTECTED = FLAGS = ("reviewed", "protected")
 
@@ -38,7 +39,7 @@ class _State:
 def correct(session: Session, row: SpecimenRow, correction: Correction, holder: str) -> None:
     if correction.revision not in (None, row.revision):
         raise Conflict(f"The specimen has changed since revision {correction.revision}; it is now at {row.revision}.")
-    values, reverted = checked_corrections(correction.record), set(map(checked_term, correction.revert))
+    values, reverted = understood(correction.record), set(map(checked_term, correction.revert))
     before = _State.of(row)
     row.corrected = {term: value for term, value in row.corrected.items() if term not in reverted} | values
     if correction.reviewed is not None:

@@ -25,8 +25,8 @@ def history_of(session: Session, row: SpecimenRow) -> History:
 def undo(session: Session, row: SpecimenRow, revision: int, holder: str) -> None:
     """All of a revision's changes, or none."""
     free, overtaken = _undoable(session, row, lambda change: change.revision == revision)
-    for change in overtaken:
-        raise Conflict(f"{change.term} has been changed again since. Undo the later change first.")
+    if overtaken:
+        raise Conflict(f"{overtaken[0].term} has been changed again since. Undo the later change first.")
     if not free:
         raise NotFound(f"Revision {revision} has no change that is still to be undone.")
     take_back(session, row, free, holder)

@@ -70,8 +70,8 @@ def accept(session: Session, row: SpecimenRow, terms: Collection[str], caller: C
     member.accepted = accepted = {
         term: value for term, value in _sure_values(specimen).items() if term in terms or earlier.get(term) == value
     }
-    unchecked = any(layer == "read" and term not in accepted for term, layer in specimen.sources.items())
-    if row.doubt or unchecked:
+    read = {term for term, layer in specimen.sources.items() if layer == "read"}
+    if row.doubt or read - {*accepted, "verbatimLabel"}:  # nobody proofreads the whole text
         return False
     corrections.accept_unseen(session, row, caller.holder)
     return True

@@ -19,8 +19,8 @@ from vasculum.api.review import (
 from vasculum_gateway import collections
 from vasculum_gateway.access import Admin, TheGateway, Writer
 from vasculum_gateway.catalogue.review import BatchRow
-from vasculum_gateway.records import checked_corrections
 from vasculum_gateway.review import batches, bulk, counts, sampling
+from vasculum_gateway.review.typed import understood
 
 router = APIRouter(prefix="/v1/collections/{collection}", tags=["supervision"])
 BatchId = Annotated[int, Path(ge=0, lt=2**63)]
@@ -38,7 +38,7 @@ def edit_selection(gateway: TheGateway, caller: Writer, collection: str, edit: B
     """Set one term across a selection. The result counts as `kept` the specimens whose correction was left alone."""
     with gateway.catalogue.reading() as session:
         collections.get(session, collection)
-    [(edit.term, edit.value)] = checked_corrections({edit.term: edit.value}).items()
+    edit.term, edit.value = next(iter(understood({edit.term: edit.value}).items()))
     return bulk.start(gateway, bulk.EDIT, collection, caller, edit)
 
 

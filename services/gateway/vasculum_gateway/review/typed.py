@@ -1,0 +1,26 @@
+"""Dates and countries as a person types them, in the form that Darwin Core asks for."""
+
+from vasculum.api.specimens import Corrections
+from vasculum.errors import BadInput
+from vasculum_gateway.agreement import iso_country
+from vasculum_gateway.imports.cells import iso_date
+from vasculum_gateway.records import checked_corrections
+
+_BEYOND_ISO = ("XK", "XZ", "ZZ")  # Kosovo, the high seas and "unknown", as GBIF has them
+
+
+def understood(typed: Corrections) -> Corrections:
+    """What could mean two things is refused, since nobody checks a person's correction again."""
+    values = checked_corrections(typed)
+    for term in ("eventDate", "dateIdentified"):
+        if text := values.get(term):
+            values[term], cause = iso_date(str(text), None)
+            if cause:
+                raise BadInput(f"{term}: {str(text)[:60]!r} {cause}. Write it as 1934-04-17, 1934-04 or 1934.")
+    if text := str(values.get("countryCode") or ""):
+        if not (code := text.upper() if text.upper() in _BEYOND_ISO else iso_country(text)):
+            raise BadInput(f"countryCode: {text[:60]!r} is not a country's English name or ISO 3166 code, such as NO.")
+        values["countryCode"] = code
+        if len(text) > 3:
+            values.setdefault("country", text.title() if text.islower() else text)
+    return values
