@@ -7,7 +7,7 @@ from fastapi.responses import FileResponse
 from vasculum.errors import Forbidden, NotFound
 from vasculum.images import SourceImage
 from vasculum_gateway import specimens
-from vasculum_gateway.access import SPECIMEN, Reader, TheGateway
+from vasculum_gateway.access import SPECIMEN, Reader, TheGateway, replies_with
 from vasculum_gateway.catalogue.tables import ImageRow
 from vasculum_gateway.tiles import Tiles
 from vasculum_gateway.views import is_withheld
@@ -36,7 +36,7 @@ def _original(gateway: TheGateway, image: ShownImage) -> Iterator[SourceImage]:
         yield SourceImage(file, image.media_type, image.width, image.height)
 
 
-@router.get(f"{SPECIMEN}/image", response_class=Response)
+@router.get(f"{SPECIMEN}/image", response_class=Response, responses=replies_with("image/*"))
 def get_image(
     gateway: TheGateway,
     original: Annotated[SourceImage, Depends(_original)],
@@ -48,13 +48,13 @@ def get_image(
     return FileResponse(str(original.source), media_type=original.media_type)
 
 
-@router.get(f"{SPECIMEN}/thumbnail", response_class=Response)
+@router.get(f"{SPECIMEN}/thumbnail", response_class=Response, responses=replies_with("image/jpeg"))
 def get_thumbnail(gateway: TheGateway, image: ShownImage) -> Response:
     """A JPEG of at most 512 pixels."""
     return Response(gateway.images.thumbnail(image.sha256), media_type="image/jpeg")
 
 
-@router.get(f"{SPECIMEN}/tiles", response_class=Response)
+@router.get(f"{SPECIMEN}/tiles", response_class=Response, responses=replies_with("image/jpeg"))
 def get_tile(gateway: TheGateway, image: ShownImage, level: int, x: int = 0, y: int = 0) -> Response:
     """A JPEG in the Deep Zoom layout: 510 pixels a side, overlapping by 1. Level 0 is one pixel, and each doubles."""
     return Response(_tiles.get(gateway, image, level, x, y), media_type="image/jpeg")
