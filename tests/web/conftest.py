@@ -14,7 +14,14 @@ from vasculum_gateway.settings import GatewaySettings
 
 PATIENCE_MS = 120_000
 OFF_THE_NETWORK = "gpu quic background-networking component-update sync"
-ESSENTIAL = {"scientificName": "Poa annua", "recordedBy": "A. Berg", "eventDate": "1950-07-01", "countryCode": "NO"}
+ESSENTIAL = {
+    "scientificName": "Poa annua",
+    "recordedBy": "A. Berg",
+    "recordNumber": "1",
+    "eventDate": "1950-07-01",
+    "countryCode": "NO",
+    "locality": "Fell",
+}
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +49,7 @@ def add_clean(stack, collection):
         read = stack.client.put_specimen(collection, specimen_id, sheet(seed, 1000))
         lacking = {term: value for term, value in ESSENTIAL.items() if term not in read.record}
         doubted = {term: read.record[term] for term, confidence in read.confidence.items() if confidence < SURE}
+        doubted.pop("verbatimLabel", None)  # it never needs a look
         return stack.client.correct(collection, specimen_id, lacking | doubted)
 
     return add

@@ -18,7 +18,7 @@ def image(name, content):
 
 
 def choose(page, *files):
-    page.locator("input[type=file]").set_input_files(files)
+    page.locator("input[type=file]").first.set_input_files(files)
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +42,11 @@ def test_a_first_sheet_opens_beside_its_record(page, visit):
     expect(page.locator(".viewer")).to_have_attribute("aria-busy", "false")
 
 
-def test_many_sheets_become_a_job_and_a_bad_one_fails_alone(page, visit, stack, collection):
+def test_a_folder_becomes_a_job_and_a_bad_sheet_fails_alone(page, visit, stack, collection, tmp_path):
+    for name, content in {"a1.jpg": sheet(1, 100), "bad.jpg": b"no", "a2.jpg": sheet(2, 100), ".hidden": b""}.items():
+        (tmp_path / name).write_bytes(content)
     visit("add")
-    choose(page, image("a1.jpg", sheet(1, 100)), image("bad.jpg", b"no"), image("a2.jpg", sheet(2, 100)))
+    page.locator("input[webkitdirectory]").set_input_files(tmp_path)
     expect(page.get_by_text("2 created · 1 failed")).to_be_visible()
     expect(page.get_by_role("row", name="bad.jpg")).to_contain_text("not a JPEG")
     assert stack.client.overview(collection).with_image == 2
@@ -106,13 +108,18 @@ def test_similar_sheets_sort_compare_and_follow_a_box(page, visit, named):
 
 
 def test_a_mislabel_is_dismissed_or_accepted(page, visit, stack, named):
+    stack.client.correct(named, MISLABELLED, {"identifiedBy": "K. Lund"})
     visit("check", collection=named)
     finding = page.get_by_role("article", name=MISLABELLED)
     expect(finding.get_by_role("heading").first).to_contain_text("Filed as Betula nana, looks like Salix lanata")
+    finding.scroll_into_view_if_needed()
+    expect(finding.get_by_role("link", name="Betula nana")).to_have_count(4)  # itself, and three to compare it with
     for button in ("Dismiss", "Reopen", "Rename"):
         finding.get_by_role("button", name=button).click()
     expect(finding.get_by_role("status")).to_have_text("Accepted")
-    assert stack.client.specimen(named, MISLABELLED).record["genus"] == "Salix"
+    record = stack.client.specimen(named, MISLABELLED).record
+    assert (record["genus"], record["previousIdentifications"]) == ("Salix", "Betula nana, K. Lund")
+    assert "identifiedBy" not in record
     finding.get_by_role("button", name="Undo").click()
     expect(finding.get_by_role("button", name="Rename")).to_be_visible()
     assert stack.client.specimen(named, MISLABELLED).record["genus"] == "Betula"
@@ -128,6 +135,17 @@ def test_duplicates_are_linked_under_one_name(page, visit, stack, collection):
     record = stack.client.specimen(collection, "b").record
     assert record["specificEpithet"] == "annua"
     assert first.record["occurrenceID"] in record["associatedOccurrences"]
+
+
+def test_the_next_page_of_findings_skips_none_after_some_were_settled(page, visit, stack, collection):
+    for number in range(44):
+        gathering = {"recordedBy": "U. Paged", "recordNumber": str(1 + number // 2), "eventDate": "1934-04-17"}
+        stack.client.put_specimen(collection, f"{number:02}", record=gathering)
+    visit("check", tab="duplicates")
+    page.get_by_role("button", name="Dismiss").first.click()
+    expect(page.get_by_text("Dismissed")).to_be_visible()
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_role("article")).to_have_text([re.compile("Paged 21"), re.compile("Paged 22")])
 
 
 def test_a_quadrat_has_its_species_marked(page, visit, named):

@@ -41,11 +41,14 @@ def test_the_queue_is_worked_by_keyboard_alone(page, visit, stack, collection, k
     stack.client.put_specimen(collection, "unreadable", sheet(0, 100))
     visit("review", keys["Ada"])
     expect_sheet(page, "unreadable")
-    for label, text in (("Scientific name", "Carex nigra"), ("Collector", "K. Lund"), ("Date", "1934-04-17")):
+    typed = {"Scientific name": "Carex nigra", "Collector": "K. Lund", "Number": "", "Date": "3/4/1934"}
+    for label, text in (typed | {"Country": "Norway", "Locality": ""}).items():
         expect(field(page, label)).to_be_focused()
         page.keyboard.type(text)
         page.keyboard.press("Enter")
-    expect(field(page, "Country code")).to_be_focused()
+    expect(page.get_by_role("alert")).to_contain_text("Date: '3/4/1934' could be day or month first")
+    expect(field(page, "Date")).to_be_focused()
+    field(page, "Date").fill("3.IV.1934")
     page.keyboard.press("Enter")
     expect_sheet(page, "clean")
 
@@ -60,7 +63,26 @@ def test_the_queue_is_worked_by_keyboard_alone(page, visit, stack, collection, k
 
     saved = stack.client.specimen(collection, "unreadable")
     assert (saved.reviewed_by, saved.record["genus"], saved.record["year"]) == ("Ada", "Carex", 1934)
+    assert (saved.record["eventDate"], saved.record["countryCode"]) == ("1934-04-03", "NO")
     assert stack.client.specimen(collection, "clean").reviewed_by == "Ada"
+
+
+def test_review_stops_at_a_misread_name_but_not_at_the_whole_text(page, visit, stack, collection, add_clean):
+    stored = add_clean("a").model_dump(mode="json")
+    misread = {"scientificName": "Salix lanata", "verbatimIdentification": "Sallx lenata", "verbatimLabel": "Sallx"}
+    stored |= {"record": stored["record"] | misread, "corrected": {}, "disagreements": []}
+    stored["sources"] = dict.fromkeys(stored["record"], "read")
+    stored["confidence"] = dict.fromkeys(stored["record"], 1) | dict.fromkeys([*misread, "genus"], 0.5)
+    page.route("**/specimens/a", lambda it: it.fulfill(json=stored) if it.request.method == "GET" else it.fallback())
+    visit("review")
+    expect(page.get_by_text("2 fields to check")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(field(page, "Name as written")).to_be_focused()
+    page.keyboard.press("Control+d")
+    expect(field(page, "Name as written")).to_have_value("Salix lanata")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("You accepted 1 sheet.")).to_be_visible()
+    assert stack.client.specimen(collection, "a").corrected["verbatimIdentification"] == "Salix lanata"
 
 
 def test_a_field_zooms_to_its_evidence_and_completes_names(page, visit, stack, collection):

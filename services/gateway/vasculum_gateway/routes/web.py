@@ -1,6 +1,8 @@
 """The web app's files. They hold no data, so they need no key."""
 
+import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
@@ -26,6 +28,12 @@ _HEADERS = {
 }
 # Windows takes media types from its registry, where they are often wrong.
 _TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml"}
+
+
+def download_key(request: Request) -> str:
+    """A link carries no header. So that the browser can stream an export to disk, the app sets a brief cookie."""
+    is_export = request.method == "GET" and re.search(r"/v1/collections/[^/]+/export$", request.url.path)
+    return unquote(request.cookies.get("vasculum-download", "")) if is_export else ""
 
 
 @router.get("/app/{path:path}")

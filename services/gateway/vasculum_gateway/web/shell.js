@@ -13,6 +13,7 @@ import { Explore } from "./views/explore.js";
 import { CollectionMap } from "./views/map.js";
 import { Overview } from "./views/overview.js";
 import { Review } from "./views/review.js";
+import { Settings } from "./views/settings.js";
 import { Sheet } from "./views/sheet.js";
 import { Similar } from "./views/similar.js";
 import { Supervise } from "./views/supervise.js";
@@ -25,6 +26,7 @@ const VIEWS = new Map([
   ["explore", { title: "Explore", View: Explore }],
   ["map", { title: "Map", View: CollectionMap }],
   ["check", { title: "Check", View: Check }],
+  ["settings", { title: "Settings", View: Settings, writes: true }],
   ["sheet", { title: "Sheet", View: Sheet, below: "explore" }],
   ["similar", { title: "Similar sheets", View: Similar, below: "explore" }],
 ]);
@@ -58,7 +60,7 @@ export function Shell({ me, collections, ...shared }) {
           ? html`<${Empty}
               title=${collections.length ? "This key may only read" : "There is no collection for this key yet"}
             >
-              <p>Adding and reviewing sheets need a key with the role <code>write</code>.</p>
+              <p>This view needs a key with the role <code>write</code>.</p>
             <//>`
           : html`<${View} query=${route.query} />`
       }
@@ -88,9 +90,7 @@ function Collections({ view }) {
     ${
       creating &&
       html`<${Dialog} title="New collection" confirm="Create" onSubmit=${create} onClose=${() => setCreating(false)}>
-        <${Labelled} label="Short name, as used in addresses"
-          ><input name="name" required placeholder="vascular-plants"
-        /><//>
+        <${Labelled} label="Short name, without spaces"><input name="name" required placeholder="vascular-plants" /><//>
         <${Labelled} label="Title (optional)"><input name="title" /><//>
       <//>`
     }

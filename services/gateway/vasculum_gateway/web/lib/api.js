@@ -77,14 +77,23 @@ export async function correctAsSeen(sheet, values) {
   return send("PATCH", specimenPath(sheet), { record: values, revision });
 }
 
-/** A plain link cannot carry the key, so the file is fetched and then handed to the browser. */
-export async function download(path, query, fallbackName) {
-  const response = await request("GET", path, { query });
-  const named = response.headers.get("content-disposition")?.match(/filename="([^"]+)"/);
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: named?.[1] ?? fallbackName }).click();
+/** For a small file. A link cannot carry the key, so it is fetched and then handed to the browser. */
+export async function download(path, name) {
+  const href = URL.createObjectURL(await getBlob(path));
+  follow(href, name);
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/** The browser streams it to disk, whatever its size. The key goes in a cookie for this one address and ten seconds. */
+export async function saveExport(collection, query) {
+  await get(collectionPath(collection)); // a failed download would not say why
+  const { pathname, protocol } = new URL(`${collectionPath(collection)}/export`, location);
+  const limits = `path=${pathname}; max-age=10; samesite=strict${protocol === "https:" ? "; secure" : ""}`;
+  document.cookie = `vasculum-download=${encodeURIComponent(currentKey())}; ${limits}`;
+  follow(pathname + queryString(query));
+}
+
+const follow = (href, download = "") => Object.assign(document.createElement("a"), { href, download }).click();
 
 function formData(fields) {
   const data = new FormData();

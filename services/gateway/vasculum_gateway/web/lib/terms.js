@@ -40,11 +40,34 @@ export const PARTS = {
   countryCode: ["country"],
   locality: ["verbatimLocality"],
   minimumElevationInMeters: ["maximumElevationInMeters", "verbatimElevation"],
-  decimalLongitude: ["verbatimCoordinates", "geodeticDatum", "coordinatePrecision"],
+  decimalLongitude: ["verbatimCoordinates", "verbatimCoordinateSystem", "geodeticDatum", "coordinatePrecision"],
 };
 
-/** A sheet that lacks one of these needs a person's eye. */
-export const ESSENTIAL = ["scientificName", "recordedBy", "eventDate", "countryCode"];
+/** Parts that the catalogue works out from their term, and that show only if something is the matter with them. */
+export const DERIVED = [
+  "genus",
+  "specificEpithet",
+  "taxonRank",
+  "infraspecificEpithet",
+  "year",
+  "month",
+  "day",
+  "country",
+  "coordinatePrecision",
+  "verbatimCoordinateSystem",
+];
+
+/** The terms that hold the label's own words, each with the term that was made of them. */
+export const WRITTEN_FOR = {
+  verbatimIdentification: "scientificName",
+  verbatimEventDate: "eventDate",
+  verbatimLocality: "locality",
+};
+
+export const writtenOf = (term) => Object.keys(WRITTEN_FOR).find((written) => WRITTEN_FOR[written] === term);
+
+/** Review stops where one of these is empty: it is usually on the label, in handwriting. */
+export const ESSENTIAL = ["scientificName", "recordedBy", "recordNumber", "eventDate", "countryCode", "locality"];
 
 const LABELS = {
   scientificName: "Scientific name",
@@ -61,6 +84,8 @@ const LABELS = {
   verbatimEventDate: "Date as written",
   verbatimLocality: "Locality as written",
   verbatimLabel: "Label text",
+  countryCode: "Country",
+  country: "Country's name",
   stateProvince: "State or province",
   minimumElevationInMeters: "Elevation, m",
   maximumElevationInMeters: "Up to, m",

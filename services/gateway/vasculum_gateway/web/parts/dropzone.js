@@ -32,8 +32,11 @@ export function Dropzone({ title, onFiles, multiple = false, children }) {
     <${FileButton} class="primary" multiple=${multiple} onFiles=${onFiles}
       >${multiple ? "Choose files" : "Choose a file"}<//
     >
+    ${multiple && html`<${FileButton} webkitdirectory onFiles=${(files) => onFiles(files.filter(isVisible))}>Choose a folder<//>`}
   </div>`;
 }
+
+const isVisible = (file) => !file.webkitRelativePath.includes("/.");
 
 /** A dropped folder gives all the files below it. */
 async function filesOf(entry) {

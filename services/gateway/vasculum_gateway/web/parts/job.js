@@ -4,7 +4,7 @@ import { link } from "../lib/router.js";
 import { html, useAction, useWorkspace } from "../lib/ui.js";
 import { Failure } from "./states.js";
 
-const KINDS = { edit: "Edit across a selection", accept: "Accept unseen" };
+const KINDS = { edit: "Edit across a selection", accept: "Accept unseen", "build-index": "Change of encoder" };
 const LOOKS = { succeeded: "good", failed: "bad" };
 const COUNTED = ["created", "updated", "changed", "unchanged", "kept", "failed"];
 

@@ -23,10 +23,10 @@ export function Loaded({ from, text, children }) {
 
 export const Labelled = ({ label, children }) => html`<label class="labelled"><span>${label}</span>${children}</label>`;
 
-/** `options` are pairs of a value and its text. */
-export const Choice = ({ options, onChoose, ...select }) =>
+/** `options` are pairs of a value and its text. In a form that keeps its own values, `initial` is chosen at first. */
+export const Choice = ({ options, initial, onChoose, ...select }) =>
   html`<select onChange=${(event) => onChoose?.(event.target.value)} ...${select}>
-    ${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}
+    ${options.map(([value, text]) => html`<option value=${value} defaultSelected=${value === initial}>${text}</option>`)}
   </select>`;
 
 export const Table = ({ columns, children }) =>

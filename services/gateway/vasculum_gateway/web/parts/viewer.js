@@ -43,7 +43,7 @@ export function Viewer({ specimen, ...props }) {
   <//>`;
 }
 
-function Zoomable({ specimen, position, marks = [], target, onRegion, children }) {
+function Zoomable({ specimen, position, marks = [], target, onRegion, onNextLabel, children }) {
   const { width, height } = specimen.images[position];
   const element = useRef();
   const [viewer, setViewer] = useState(null);
@@ -104,6 +104,7 @@ function Zoomable({ specimen, position, marks = [], target, onRegion, children }
       <${IconButton} icon="minus" label="Zoom out" onClick=${() => zoom(1 / 1.6)} />
       <${IconButton} icon="whole" label="Whole sheet" onClick=${() => show()} />
       <${IconButton} icon="rotate" label="Rotate" onClick=${() => viewer.viewport.rotateBy(90, null, true)} />
+      ${onNextLabel && html`<button type="button" onClick=${onNextLabel}>Next label <kbd>F4</kbd></button>`}
       ${
         onRegion &&
         html`<button type="button" aria-pressed=${drawing} onClick=${() => setDrawing(!drawing)}>

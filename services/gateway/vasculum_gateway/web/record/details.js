@@ -1,8 +1,12 @@
-// What lies below the fields: determinations, the labels' text and the history of changes.
+// What lies below the fields: determinations, the labels' text, the history of changes, and deleting the sheet.
+import { send, specimenPath } from "../lib/api.js";
 import { joined, moment } from "../lib/format.js";
+import { go, link } from "../lib/router.js";
 import { labelOf } from "../lib/terms.js";
-import { html } from "../lib/ui.js";
+import { html, useState } from "../lib/ui.js";
+import { Dialog } from "../parts/dialog.js";
 import { Loaded, Name } from "../parts/states.js";
+import { keepDraft } from "./draft.js";
 
 const FLAGS = {
   reviewed: ["Returned to the queue", "Accepted the sheet"],
@@ -63,3 +67,23 @@ const Change = ({ term, old, new: value, undone_by, undone_at }) =>
     ${FLAGS[term]?.[+value] ?? html`${labelOf(term)}: <del>${old ?? "empty"}</del> → <ins>${value ?? "empty"}</ins>`}
     ${undone_by && ` (undone by ${undone_by}, ${moment(undone_at)})`}
   </p>`;
+
+export function Deletion({ specimen }) {
+  const [asking, setAsking] = useState(false);
+  async function remove() {
+    await send("DELETE", specimenPath(specimen));
+    keepDraft(specimen, {});
+    go(link(specimen.collection, "explore"));
+  }
+  return html`<button type="button" onClick=${() => setAsking(true)}>Delete…</button> ${
+      asking &&
+      html`<${Dialog}
+        title="Delete ${specimen.id}"
+        confirm="Delete for good"
+        onSubmit=${remove}
+        onClose=${() => setAsking(false)}
+      >
+        <p>Its record, its history and the stored copy of its image are removed. This cannot be undone.</p>
+      <//>`
+    }`;
+}

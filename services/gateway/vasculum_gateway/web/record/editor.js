@@ -8,14 +8,14 @@ import { Icon } from "../parts/icon.js";
 import { Choice, Failure } from "../parts/states.js";
 import { toast } from "../parts/toast.js";
 import { Viewer } from "../parts/viewer.js";
-import { Determinations, History, LabelText } from "./details.js";
+import { Deletion, Determinations, History, LabelText } from "./details.js";
 import { useDraft } from "./draft.js";
-import { Field, inputOf } from "./field.js";
-import { asText, evidenceOf, groupsOf, stopsOf, targetOf } from "./fields.js";
+import { copyFor, Field, inputOf } from "./field.js";
+import { asText, evidenceOf, groupsOf, stopsOf, targetOf, viewsOf } from "./fields.js";
 import { Suggestions } from "./suggestions.js";
 
 export function Editor({ specimen: loaded, sampled, onAccepted, onUndo }) {
-  const { canWrite, vocabulary } = useWorkspace();
+  const { canWrite, isAdmin, vocabulary } = useWorkspace();
   const draft = useDraft(loaded);
   const { specimen } = draft;
   const path = specimenPath(specimen);
@@ -30,7 +30,8 @@ export function Editor({ specimen: loaded, sampled, onAccepted, onUndo }) {
     sure: vocabulary.sure,
     accepted,
     sampled,
-    added: [...added, ...Object.keys(draft.edits)],
+    added,
+    edited: Object.keys(draft.edits),
   });
   const stops = stopsOf(groups);
 
@@ -38,6 +39,11 @@ export function Editor({ specimen: loaded, sampled, onAccepted, onUndo }) {
     visited.current.add(term);
     setAdded((now) => (now.includes(term) ? now : [...now, term])); // so that emptying a field does not remove it
     setLook({ term, target: targetOf(specimen, term) });
+  }
+  function nextLabel() {
+    const views = viewsOf(specimen);
+    const at = views.findIndex((view) => String(view.box) === String(look.target?.box));
+    setLook({ term: look.term, target: views[(at + 1) % views.length] });
   }
   function focusNextDoubt() {
     const input = inputOf(stops.find((term) => !visited.current.has(term)));
@@ -47,6 +53,10 @@ export function Editor({ specimen: loaded, sampled, onAccepted, onUndo }) {
   }
   useLayoutEffect(() => void ((onAccepted && focusNextDoubt()) || form.current.focus()), []);
   useLayoutEffect(() => look.added && inputOf(look.added).focus(), [look]);
+  const refused =
+    action.error?.status === 422 &&
+    Object.keys(draft.edits).find((term) => action.error.message.match(/\w+/)?.[0] === term);
+  useLayoutEffect(() => void (refused && inputOf(refused).focus()), [action.error]);
 
   const save = () => draft.dirty && action.run(async () => (await draft.save()) && toast("Saved."));
   const accept = () =>
@@ -73,10 +83,11 @@ export function Editor({ specimen: loaded, sampled, onAccepted, onUndo }) {
   const writing = {
     Enter: enter,
     "Ctrl+Enter": accept,
+    "Ctrl+d": ({ target }) => draft.edit(copyFor(target.dataset.term, draft) ?? {}),
     "Ctrl+s": () => void save(),
     "Ctrl+z": () => Boolean(onUndo) && !draft.dirty && onUndo(),
   };
-  useKeys({ Escape: escape, ...(canWrite && writing) });
+  useKeys({ Escape: escape, F4: nextLabel, ...(canWrite && writing) });
 
   function addField(term) {
     setAdded([...added, term]);
@@ -86,7 +97,12 @@ export function Editor({ specimen: loaded, sampled, onAccepted, onUndo }) {
   const checked = !stops.some((term) => !visited.current.has(term));
 
   return html`<div class="bench">
-    <${Viewer} specimen=${specimen} target=${look.target} marks=${evidenceOf(specimen, look.term)} />
+    <${Viewer}
+      specimen=${specimen}
+      target=${look.target}
+      onNextLabel=${viewsOf(specimen).length > 1 && nextLabel}
+      marks=${evidenceOf(specimen, look.term)}
+    />
     <section class="record" aria-label="Record of ${specimen.id}" tabindex="-1" ref=${form}>
       <${Heading} specimen=${specimen} doubts=${stops.length} sampled=${sampled} />
       <div class="fields">
@@ -104,12 +120,13 @@ export function Editor({ specimen: loaded, sampled, onAccepted, onUndo }) {
             <${Choice}
               aria-label="Add a field"
               value=""
-              options=${[["", "Add a field…"], ...addable.sort().map((it) => [it, it])]}
+              options=${[["", "Add a field…"], ...addable.map((it) => [it, labelOf(it)]).sort(([, a], [, b]) => a.localeCompare(b))]}
               onChoose=${addField}
             />
             <button type="button" onClick=${() => protect(!specimen.protected)}>
               ${specimen.protected ? "Lift protection" : "Protect locality"}
             </button>
+            ${isAdmin && !onAccepted && html`<${Deletion} specimen=${specimen} />`}
           </div>`
         }
         <${Determinations} specimen=${specimen} />
@@ -125,7 +142,9 @@ export function Editor({ specimen: loaded, sampled, onAccepted, onUndo }) {
       }
       ${canWrite && html`<${Suggestions} draft=${draft} />`}
       ${draft.overtaken && html`<${Overtaken} overtaken=${draft.overtaken} history=${history.data} />`}
-      <${Failure} error=${action.error} />
+      <${Failure}
+        error=${refused ? { message: action.error.message.replace(refused, labelOf(refused)) } : action.error}
+      />
       ${
         canWrite &&
         html`<footer>

@@ -1,5 +1,5 @@
 import { countryName, percent } from "../lib/format.js";
-import { labelOf } from "../lib/terms.js";
+import { labelOf, WRITTEN_FOR, writtenOf } from "../lib/terms.js";
 import { html, useLayoutEffect, useRef } from "../lib/ui.js";
 import { asText } from "./fields.js";
 import { NameInput } from "./name-input.js";
@@ -12,9 +12,16 @@ const STATUS = {
   accepted: ["Accepted", "Accepted unseen, after a random sample"],
   edited: ["Edited", "Not saved yet"],
 };
-const HINTS = { eventDate: "YYYY-MM-DD", countryCode: "Two letters, such as NO" };
+const HINTS = { eventDate: "Such as 1934-04-17 or 17 Apr 1934", countryCode: "Such as Norway or NO" };
 
 export const inputOf = (term) => document.getElementById(`field-${term}`);
+
+/** The edit that copies a term to its twin "as written", or from it while empty, so that words are typed once. */
+export function copyFor(term, draft) {
+  const twin = WRITTEN_FOR[term] ?? (!draft.valueOf(term) && writtenOf(term));
+  const text = twin && term !== "verbatimEventDate" && draft.valueOf(twin);
+  return text && text !== draft.valueOf(term) ? { [term]: text } : null;
+}
 
 export function Field({ field, draft, readOnly, onFocus }) {
   const { term, confidence, parts } = field;
@@ -40,10 +47,26 @@ export function Field({ field, draft, readOnly, onFocus }) {
   return html`<div class="field ${status}" style=${{ "--characters": characters }}>
       <label for=${control.id} title=${term}>${labelOf(term)}</label>
       ${term === "scientificName" ? html`<${NameInput} onComplete=${complete} ...${control} />` : html`<${Growing} ...${control} />`}
-      ${term === "countryCode" && !parts.length && countryName(value) !== value && html`<span class="gloss">${countryName(value)}</span>`}
+      ${term === "countryCode" && countryName(value) !== value && html`<span class="gloss">${countryName(value)}</span>`}
       <span class="status" id="status-${term}" title=${meaning}>
         ${status === "doubtful" && html`<span class="unseen">Doubtful: </span>`}${word}
       </span>
+      ${
+        field.stop &&
+        !readOnly &&
+        copyFor(term, draft) &&
+        html`<p class="alternative copy">
+          <button
+            type="button"
+            class="link"
+            tabindex="-1"
+            onMouseDown=${(event) => event.preventDefault()}
+            onClick=${() => draft.edit(copyFor(term, draft))}
+          >
+            Copy from ${term in WRITTEN_FOR ? "above" : "below"}</button
+          ><kbd>Ctrl D</kbd>
+        </p>`
+      }
       ${!readOnly && html`<${Alternative} term=${term} draft=${draft} />`}
     </div>
     ${

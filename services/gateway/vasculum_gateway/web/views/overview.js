@@ -1,10 +1,10 @@
-import { collectionPath, download, get, isRunning } from "../lib/api.js";
+import { collectionPath, get, isRunning } from "../lib/api.js";
 import { number } from "../lib/format.js";
 import { link } from "../lib/router.js";
-import { html, useAction, useEffect, useLoad, usePolling, useState, useWorkspace } from "../lib/ui.js";
-import { Icon } from "../parts/icon.js";
+import { html, useEffect, useLoad, usePolling, useWorkspace } from "../lib/ui.js";
 import { Job } from "../parts/job.js";
-import { Empty, Failure, Loaded, Panel } from "../parts/states.js";
+import { Empty, Loaded, Panel } from "../parts/states.js";
+import { Exports } from "./overview/exports.js";
 
 const COUNTS = {
   specimens: "Specimens",
@@ -14,15 +14,7 @@ const COUNTS = {
   species: "Species",
   protected: "Protected",
 };
-const FORMATS = {
-  csv: ["Darwin Core table", "CSV, for a spreadsheet"],
-  dwca: ["Darwin Core Archive", "For GBIF and portals"],
-  symbiota: ["Symbiota", "Blanks to fill, and conflicts"],
-  specify: ["Specify", "A WorkBench table"],
-  jsonl: ["JSON Lines", "For scripts"],
-  parquet: ["Embeddings", "Parquet"],
-};
-const LIMITS = { reviewed: "Reviewed records only", sure: "Sure fields only", public: "Withhold protected localities" };
+const ANALYSES = ["mislabels", "duplicates", "map"];
 const JOBS_SHOWN = 6;
 
 export function Overview() {
@@ -105,50 +97,15 @@ function Genera({ genera }) {
   <//>`;
 }
 
-function Exports() {
-  const { collection, canWrite } = useWorkspace();
-  const action = useAction();
-  const [limits, setLimits] = useState({});
-  const save = (format) =>
-    action.run(() =>
-      download(`${collectionPath(collection)}/export`, { format, ...limits }, `${collection}.${format}`),
-    );
-  return html`<${Panel}
-    title="Export"
-    actions=${html`<span role="status">${action.busy && "Preparing the file…"}</span>`}
-  >
-    <div class="exports">
-      ${Object.entries(FORMATS).map(
-        ([format, [name, use]]) =>
-          html`<button type="button" disabled=${action.busy} onClick=${() => save(format)}>
-            <${Icon} name="download" /><span>${name}<small>${use}</small></span>
-          </button>`,
-      )}
-    </div>
-    <div class="row">
-      ${Object.entries(LIMITS).map(
-        ([name, label]) =>
-          (canWrite || name !== "public") &&
-          html`<label class="tick"
-            ><input
-              type="checkbox"
-              onChange=${(event) => setLimits({ ...limits, [name]: event.target.checked })}
-            />${label}</label
-          >`,
-      )}
-    </div>
-    <${Failure} error=${action.error} />
-  <//>`;
+function Jobs({ jobs }) {
+  function list(all) {
+    // Looking at the map or a check starts a job too, and those would crowd out the imports.
+    const shown = all
+      .filter((job) => job.status !== "succeeded" || !ANALYSES.includes(job.kind))
+      .filter((job, index) => index < JOBS_SHOWN || isRunning(job));
+    return shown.length
+      ? shown.map((job) => html`<${Job} key=${job.id} job=${job} onChange=${jobs.reload} />`)
+      : html`<p class="faint">Imports and other long work show here.</p>`;
+  }
+  return html`<${Panel} title="Jobs"><${Loaded} from=${jobs}>${list}<//><//>`;
 }
-
-const Jobs = ({ jobs }) =>
-  html`<${Panel} title="Jobs">
-    <${Loaded} from=${jobs}>
-      ${(all) =>
-        all.length
-          ? all
-              .filter((job, index) => index < JOBS_SHOWN || isRunning(job))
-              .map((job) => html`<${Job} key=${job.id} job=${job} onChange=${jobs.reload} />`)
-          : html`<p class="faint">Imports and other long work show here.</p>`}
-    <//>
-  <//>`;

@@ -23,7 +23,7 @@ export function ImportJob({ id }) {
   usePolling(loaded, loaded.data && isRunning(loaded.data.job));
   const retry = () =>
     action.run(() => send("POST", `${path}/retry`).then((job) => go(link(collection, "add", { job: job.id }))));
-  const saveReport = () => action.run(() => download(`${path}/report`, {}, "import-report.csv"));
+  const saveReport = () => action.run(() => download(`${path}/report`, "import-report.csv"));
 
   return html`<${Loaded} from=${loaded}>
     ${({ job, fed, flagged, stalled }) =>

@@ -11,7 +11,9 @@ addEventListener("beforeunload", (event) => [...sending.values()].includes(true)
 
 /** Starts a job that waits for these files. */
 export function announce(collection, files) {
-  const names = files.map((file) => (file.pathInFolder ?? file.name).replaceAll(/[\r\n]/g, " "));
+  const names = files.map((file) =>
+    (file.pathInFolder || file.webkitRelativePath || file.name).replaceAll(/[\r\n]/g, " "),
+  );
   const form = { file: new File([names.join("\n")], "names.txt") };
   return call("POST", `${collectionPath(collection)}/imports/uploads`, { form });
 }

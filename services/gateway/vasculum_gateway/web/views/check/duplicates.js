@@ -3,7 +3,7 @@ import { gatheringOf, joined } from "../../lib/format.js";
 import { html, useWorkspace } from "../../lib/ui.js";
 import { Card } from "../../parts/card.js";
 import { Empty } from "../../parts/states.js";
-import { Finding, Findings } from "./findings.js";
+import { Finding, Findings, renaming } from "./findings.js";
 
 export const Duplicates = ({ query }) =>
   html`<${Findings} kind="duplicates" query=${query}>
@@ -16,7 +16,7 @@ export const Duplicates = ({ query }) =>
   <//>`;
 
 function Group({ group: { key, kind, specimens, conflicts, dismissed } }) {
-  const { collection } = useWorkspace();
+  const { collection, me } = useWorkspace();
   const dismiss = (dismissed) => send("PUT", `${collectionPath(collection)}/duplicates/dismissed`, { key, dismissed });
   const [{ record }] = specimens;
   const title = kind === "image" ? "The same image" : joined("One gathering", gatheringOf(record), record.eventDate);
@@ -38,7 +38,7 @@ function Group({ group: { key, kind, specimens, conflicts, dismissed } }) {
       saved.push(
         await correctAsSeen(sheet, {
           ...(links.length > 0 && { associatedOccurrences }),
-          ...(renamed && { scientificName }),
+          ...(renamed && renaming(sheet, { scientificName }, me)),
         }),
       );
     }
@@ -46,6 +46,7 @@ function Group({ group: { key, kind, specimens, conflicts, dismissed } }) {
     return saved;
   }
   return html`<${Finding}
+    id=${key}
     label=${title}
     title=${html`${title} ${conflicts.length > 0 && html`<span class="chip doubt">The names differ</span>`}`}
     choices=${[["Link as duplicates", () => accept()], ...conflicts.map((name) => [`Link as ${name}`, () => accept(name)])]}

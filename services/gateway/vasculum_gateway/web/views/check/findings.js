@@ -2,10 +2,23 @@
 import { analysis, collectionPath, send, specimenPath } from "../../lib/api.js";
 import { moment, number } from "../../lib/format.js";
 import { refine } from "../../lib/router.js";
-import { html, useAction, useLoad, useState, useWorkspace } from "../../lib/ui.js";
+import { createContext, html, useAction, useContext, useLoad, useMemo, useState, useWorkspace } from "../../lib/ui.js";
 import { Failure, Loaded } from "../../parts/states.js";
 
 const PAGE = 20;
+/** The findings that were settled or reopened on this page. They stay on screen, but have left the server's list. */
+const Departed = createContext();
+
+/** A new name is a new determination: the last determiner must not be credited with it, and the old name is kept. */
+export function renaming({ record }, values, { holder }) {
+  const earlier = [record.scientificName, record.identifiedBy, record.dateIdentified].filter(Boolean).join(", ");
+  return {
+    ...values,
+    identifiedBy: holder === "admin" ? null : holder, // the first key is nobody's in particular
+    dateIdentified: new Date().toLocaleDateString("sv"), // ISO 8601, in the user's time zone
+    previousIdentifications: [record.previousIdentifications, earlier].filter(Boolean).join(" | ") || null,
+  };
+}
 
 /** `children` is a function of the answer; `controls` go above it. */
 export function Findings({ kind, query, options, controls, children }) {
@@ -17,6 +30,11 @@ export function Findings({ kind, query, options, controls, children }) {
     [JSON.stringify(wanted)],
   );
   const { total = 0, computed_at, job } = loaded.data ?? {};
+  const departed = useMemo(() => new Set(), [loaded.data]);
+  function next() {
+    if (departed.size === PAGE) loaded.reload();
+    else refine({ offset: offset + PAGE - departed.size });
+  }
   return html`<div class="page">
     <div class="row options">
       ${controls}
@@ -31,7 +49,9 @@ export function Findings({ kind, query, options, controls, children }) {
       ${computed_at && html`<span class="faint">As of ${moment(computed_at)}</span>`}
       ${job && html`<button type="button" onClick=${loaded.reload}>Look for the newer result</button>`}
     </div>
-    <${Loaded} from=${loaded} text="Going through the collection. A large one takes some minutes…">${children}<//>
+    <${Departed.Provider} value=${departed}
+      ><${Loaded} from=${loaded} text="Going through the collection. A large one takes some minutes…">${children}<//><//
+    >
     ${
       (total > PAGE || offset > 0) &&
       html`<nav class="row" aria-label="Pages">
@@ -41,19 +61,18 @@ export function Findings({ kind, query, options, controls, children }) {
         <span
           >${number(Math.min(total, offset + 1))} to ${number(Math.min(total, offset + PAGE))} of ${number(total)}</span
         >
-        <button type="button" disabled=${offset + PAGE >= total} onClick=${() => refine({ offset: offset + PAGE })}>
-          Next
-        </button>
+        <button type="button" disabled=${offset + PAGE >= total} onClick=${next}>Next</button>
       </nav>`
     }
   </div>`;
 }
 
 /** `choices` are pairs of a label and a function that does the work and resolves to the specimens it saved. */
-export function Finding({ label, title, choices, dismissed, dismiss, children }) {
+export function Finding({ id, label, title, choices, dismissed, dismiss, children }) {
   const { canWrite } = useWorkspace();
   const action = useAction();
   const [outcome, setOutcome] = useState(dismissed ? { text: "Settled", saved: [] } : null);
+  useContext(Departed)[Boolean(outcome) === dismissed ? "delete" : "add"](id);
   const settle = (text, work) => () => action.run(async () => setOutcome({ text, saved: (await work()) ?? [] }));
   const undo = () =>
     action.run(async () => {
@@ -71,7 +90,7 @@ export function Finding({ label, title, choices, dismissed, dismiss, children })
         (outcome
           ? html`<button type="button" onClick=${undo}>${outcome.saved.length ? "Undo" : "Reopen"}</button>`
           : html`<button type="button" onClick=${settle("Dismissed", () => dismiss(true))}>Dismiss</button>
-              ${choices.map(([text, work], index) => html`<button type="button" class=${index ? "" : "primary"} aria-busy=${action.busy} onClick=${settle("Accepted", work)}>${text}</button>`)}`)
+              ${choices.map(([text, work]) => html`<button type="button" aria-busy=${action.busy} onClick=${settle("Accepted", work)}>${text}</button>`)}`)
       }
     </header>
     <${Failure} error=${action.error} />
