@@ -20,4 +20,4 @@ spec:
       containers:
         - name: main
           image: vasculum-train
-          args: [train, donut, --collection=$(COLLECTION), --output=/data/donut]
+          args: [train, donut, --collection=$(COLLECTION), --out=/data/donut]
