@@ -24,6 +24,7 @@ class Settings(BaseSettings):
     max_pixels: PositiveInt = 400_000_000
     workers: PositiveInt = Field(default_factory=lambda: min(usable_cores(), 8))
     max_requests: PositiveInt = 64
+    shared_disk: bool = False
     replicas: PositiveInt = 1
     log_level: Literal["debug", "info", "warning", "error"] = "warning"
     triton_url: str | None = None

@@ -39,7 +39,7 @@ def _explained(error: Exception) -> str | None:
         case ValidationError() if error.title.endswith("Settings"):
             return faults(error, lambda field: f"VASCULUM_{field.upper()}")
         case ModuleNotFoundError(name=name):
-            extra = "train" if name in _FOR_TRAINING else "all"
+            extra = "train" if name in _FOR_TRAINING or sys.argv[1:2] == ["train"] else "all"
             return (
                 f'This needs {name}. Install Vasculum with its [{extra}] extra: pip install ".[{extra}]" in its folder.'
             )

@@ -1,6 +1,6 @@
 """Options that several commands take."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from typer import Argument, Option
 
@@ -13,6 +13,7 @@ Model = TypeVar("Model", bound="BaseModel")
 
 Collection = Annotated[str, Argument(metavar="COLLECTION", help="As `vasculum collections list` shows it.")]
 SpecimenId = Annotated[str, Argument(metavar="ID", help="The specimen's id.")]
+Yes = Annotated[bool, Option("--yes", help="Do not ask.")]
 Limit = Annotated[int, Option(min=1, max=1000, help="Show so many.")]
 Offset = Annotated[int, Option(min=0, help="Skip so many.")]
 
@@ -22,7 +23,7 @@ LatestYear = Annotated[int | None, Option(help="Nothing was collected later. Dec
 CatalogPattern = Annotated[str | None, Option(help="Regular expression that your catalogue numbers match.")]
 
 
-def given(**options: object) -> dict[str, object]:
+def given(**options: object) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 

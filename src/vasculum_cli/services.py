@@ -57,6 +57,7 @@ async def _serve(app: FastAPI, config: uvicorn.Config) -> None:
     # Opened here, because uvicorn would bury the cause of a failed start in a traceback.
     async with app.router.lifespan_context(app):
         gc.freeze()  # scanning the imported modules again and again would take a quarter of a bulk import
+        gc.set_threshold(50_000)  # and scanning young rows would take half of an export
         for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises it again when the requests have finished
             signal.signal(stop, lambda *_: None)
         await uvicorn.Server(config).serve()

@@ -1,5 +1,6 @@
 """`vasculum collections`, `specimens` and `jobs`, and the client's share of the API."""
 
+import io
 import json
 import re
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import vasculum.client
+from tests.examples import run_examples
+from tests.stack import sheet
 
 pytestmark = pytest.mark.usefixtures("signed_in")
 
@@ -36,6 +39,15 @@ def test_a_specimen_is_corrected_found_and_deleted(run, stack, collection):
     assert stack.client.collection(collection).specimens == 0
 
 
+def test_a_collection_with_specimens_is_deleted_only_on_a_yes(run, stack, collection, monkeypatch):
+    stack.client.put_specimen(collection, "1", record={"locality": "Hut"})
+    monkeypatch.setattr("sys.stdin", io.StringIO("\ny\n"))
+    run("collections", "delete", collection, fails=True)
+    assert stack.client.collection(collection).specimens == 1
+    run("collections", "delete", collection)
+    assert collection not in run("collections", "list").out
+
+
 def test_a_job_is_listed_and_followed(run, collection):
     run("indexes", "rebuild", collection)
     job = json.loads(run("jobs", "list", collection, "--format=jsonl").out)
@@ -48,3 +60,8 @@ def test_the_client_has_a_call_for_each_route(stack):
     paths = [path for path in stack.http.get("/openapi.json").json()["paths"] if path.startswith("/v1/")]
     last_words = {re.sub(r"/\{\w+\}$", "", path).rpartition("/")[2] for path in paths}
     assert {word for word in last_words if not re.search(rf'/{word}["/]', source)} == {"tiles", "report"}
+
+
+def test_the_manuals_examples_run(stack, tmp_path):
+    (tmp_path / "sheet.jpg").write_bytes(sheet(0))
+    assert run_examples("commands.md", stack, tmp_path)

@@ -40,6 +40,10 @@ class SpecimenCalls(Transport):
         """Creates it, or changes the given fields of `CollectionSettings`."""
         return self._call(Collection, "PUT", collection_path(name), json=settings)
 
+    def delete_collection(self, name: str, *, specimens: int = 0) -> None:
+        """Refused unless `specimens` is the number that it holds."""
+        self.request("DELETE", collection_path(name), params={"specimens": specimens})
+
     def put_specimen(
         self,
         collection: str,

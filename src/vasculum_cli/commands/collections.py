@@ -2,18 +2,18 @@
 
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from vasculum.errors import NotFound
 from vasculum_cli.app import group
 from vasculum_cli.gateway import connect
 from vasculum_cli.listing import Format, show
-from vasculum_cli.options import CatalogPattern, Collection, DateOrder, EarliestYear, LatestYear, given, validated
+from vasculum_cli.options import CatalogPattern, Collection, DateOrder, EarliestYear, LatestYear, Yes, given, validated
 
 Licence = Literal["CC0-1.0", "CC-BY-4.0", "CC-BY-NC-4.0"]
 Published = Annotated[str | None, Option(help="For a Darwin Core Archive.")]
 
-collections = group("collections", "List, create and configure collections.")
+collections = group("collections", "List, create, configure and delete collections.")
 
 
 @collections.command("list")
@@ -79,3 +79,12 @@ def configure(
         taxa = dict.fromkeys([*now.protected_taxa, *(protect or ())])
         changes["protected_taxa"] = [taxon for taxon in taxa if taxon not in (unprotect or ())]
     client.put_collection(collection, **changes)
+
+
+@collections.command()
+def delete(collection: Collection, yes: Yes = False) -> None:
+    """Remove a collection with all its specimens and stored images."""
+    client = connect(collection)
+    if (count := client.collection(collection).specimens) and not yes:
+        confirm(f"Delete {collection} and its {count:,} specimens for good?", abort=True, err=True)
+    client.delete_collection(collection, specimens=count)

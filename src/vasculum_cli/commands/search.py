@@ -55,12 +55,10 @@ def search(
     from vasculum.filters import Filters
 
     names = collections or []
-    filters: dict[str, Any] = given(
+    filters = given(
         family=family, genus=genus, species=species, country=country, collector=collector, type_status=type_status
     )
-    by_image: dict[str, Any] = given(
-        date_from=date_from, date_to=date_to, region=region, index=index, sort=sort, among=among
-    )
+    by_image = given(date_from=date_from, date_to=date_to, region=region, index=index, sort=sort, among=among)
     if text:
         if extra := [*given(specimen=specimen, near=near), *by_image]:
             raise BadInput(f"--text does not go with --{extra[0].replace('_', '-')}.")
@@ -77,7 +75,7 @@ def search(
         return show(format, sheets, SHEET_COLUMNS, map(sheet_cells, sheets), _NOTHING)
     validated(Filters, date_from=date_from, date_to=date_to)
     circle = dict(zip(("latitude", "longitude", "radius_km"), near or (), strict=False))
-    options = filters | by_image | circle | {"collections": names, "limit": limit, "offset": offset}
+    options: dict[str, Any] = filters | by_image | circle | {"collections": names, "limit": limit, "offset": offset}
     subject, client = _subject(image, specimen, names), connect(*names)
     with warnings.catch_warnings(record=True) as left_out:
         hits = client.search(subject, **options) if isinstance(subject, Path) else client.similar(*subject, **options)

@@ -2,14 +2,13 @@
 
 from typing import Annotated, Literal
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from vasculum.errors import BadInput
 from vasculum_cli.app import group
 from vasculum_cli.gateway import connect
 from vasculum_cli.listing import SHEET_COLUMNS, Format, sheet_cells, show
-from vasculum_cli.options import Collection, SpecimenId
+from vasculum_cli.options import Collection, SpecimenId, Yes
 
 State = Literal["waiting", "sure", "doubtful", "reviewed", "unseen"]
 
@@ -54,12 +53,10 @@ def correct(
 
 
 @specimens.command()
-def delete(
-    collection: Collection, specimen: SpecimenId, yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False
-) -> None:
-    """Remove a specimen with its history and its stored images."""
+def delete(collection: Collection, specimen: SpecimenId, yes: Yes = False) -> None:
+    """Remove a specimen for good, with the stored images that no other has."""
     client = connect(collection)
     client.specimen(collection, specimen)
     if not yes:
-        typer.confirm(f"Delete {specimen} from {collection} for good?", abort=True, err=True)
+        confirm(f"Delete {specimen} from {collection} for good?", abort=True, err=True)
     client.delete_specimen(collection, specimen)
