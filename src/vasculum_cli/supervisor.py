@@ -79,7 +79,8 @@ class Supervisor:
         host, port = self._addresses[name]
         urls = {setting: f"http://{_LOOPBACK}:{self._addresses[each][1]}" for each, setting in _URL_SETTINGS.items()}
         command = [*VASCULUM, "serve", name, f"--host={host}", f"--port={port}", "--supervised"]
-        self._processes[name] = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | urls)
+        settings = {"VASCULUM_SHARED_DISK": "true", **os.environ, **urls}
+        self._processes[name] = subprocess.Popen(command, stdin=subprocess.PIPE, env=settings)
 
 
 def _free_addresses(host: str, port: int) -> dict[str, tuple[str, int]]:
