@@ -1,6 +1,9 @@
 """Ordinary inputs, from which the fuzzers depart. All are invented."""
 
+import gzip
 import json
+
+from tests.exchange.support import zipped
 
 DATES = ["17.IV.1934", "3-5 July '50", "March 4th, 1901", "1950-07-04T00:00:00Z/06", "03/04/1950", "28 feb.-2 mars 99"]
 PEOPLE = ["A. Berg & K. Lund 1234a", "Berg, A.; van der Lund, K. Jr. et al.", "Mrs. J.-P. O'Neil with Dr. Lund s.n."]
@@ -25,6 +28,7 @@ CHECKLIST = """taxonID,scientificName,genus,specificEpithet,family,taxonRank,tax
 2,Carex fusca All.,Carex,fusca,,species,synonym,1
 3,,Poa,alpina,Poaceae,species,,
 """
+PACKED = [gzip.compress(b"taxon\nPoa annua"), zipped({"ø.csv": "taxon\nPoa annua"})]
 SHEET = """<sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>id</t></is></c><c r="B1" t="str"><v>date</v></c></row>
 <row r="2"><c r="A2" t="n"><v>435</v></c><c r="B2" s="1"><v>18448.5</v></c><c r="C2" t="b"><v>1</v></c>
 <c r="D2" t="d"><v>1950-07-04</v></c><c r="E2" t="e"><v>#N/A</v></c></row></sheetData>"""

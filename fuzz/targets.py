@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from fuzz import seeds
+from tests.exchange.support import zipped
 from vasculum import collectors, dates, facts, tables, taxa
 from vasculum.api.imports import ImportOptions
 from vasculum.errors import BadInput, VasculumError
@@ -109,12 +110,20 @@ def table(text: str) -> object:
 @target(seeds.SHEET)
 def workbook(text: str) -> object:
     sheet = f'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">{text}</worksheet>'
-    return _imported(_zipped(_workbook_parts() | {"xl/worksheets/sheet1.xml": sheet}))
+    return _imported(zipped(_workbook_parts() | {"xl/worksheets/sheet1.xml": sheet}))
 
 
 @target(seeds.ARCHIVE)
 def archive(text: str) -> object:
-    return _imported(_zipped(dict(zip(("meta.xml", "a", "b"), text.split("~~"), strict=False))))
+    return _imported(zipped(dict(zip(("meta.xml", "a", "b"), text.split("~~"), strict=False))))
+
+
+@target(*(each.decode("latin-1") for each in seeds.PACKED))
+def packed_file(text: str) -> object:
+    content = text.encode("latin-1", "ignore")
+    with suppress(BadInput):
+        import_names([str(_file(content))], _scratch() / "imported")
+    return _imported(content)
 
 
 @target(seeds.STATE)
@@ -212,13 +221,6 @@ def _workbook_parts() -> dict[str, Any]:
     book.save(file)
     with ZipFile(file) as packed:
         return {name: packed.read(name) for name in packed.namelist()}
-
-
-def _zipped(files: dict[str, Any]) -> bytes:
-    with ZipFile(file := io.BytesIO(), "w") as packed:
-        for path, content in files.items():
-            packed.writestr(path, content)
-    return file.getvalue()
 
 
 def _scratch() -> Path:

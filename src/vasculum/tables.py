@@ -12,7 +12,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from vasculum.errors import BadInput, TooLarge
+from vasculum.errors import BadInput
+from vasculum.packed import check_expansion
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".csv.gz", ".tsv.gz", ".txt.gz")
 MAX_COLUMNS = 2000
@@ -22,7 +23,6 @@ _DELIMITERS = ",\t;|"
 _HEADER_SEARCH_ROWS = 30
 _LONGEST_LINE = 2**24
 _EXCEL_ROWS = 2**20
-_GREATEST_EXPANSION, _ALWAYS_UNPACKED = 100, 2**28
 _RULE = re.compile(r"(?:```|~~~)\w*|[-–—=_:]*")  # Markdown's fence, or a line of dashes
 _ORNAMENT = re.compile(f"{_RULE.pattern}|{TOTAL.pattern}", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[]?(?:(?P<feet>ft|feet)|[ckm]?m|met(?:er|re)s|°|deg|degrees|%|-?)\.?[)\]]?", re.IGNORECASE)
@@ -58,9 +58,9 @@ def numbered_rows(
         raise BadInput(f"{name} is not a readable table: {error}.") from error
 
 
-def check_expansion(unpacked_bytes: int, packed_bytes: int) -> None:
-    if unpacked_bytes > max(_ALWAYS_UNPACKED, _GREATEST_EXPANSION * packed_bytes):
-        raise TooLarge(f"The file unpacks to more than {_GREATEST_EXPANSION} times its size.")
+def split_cell(cell: object, marks: str) -> list[str]:
+    """The values that any of the marks keeps apart."""
+    return [value.strip() for value in re.split(f"[{re.escape(marks)}]", str(cell))]
 
 
 def starts_formula(text: str) -> bool:

@@ -2,15 +2,15 @@ import csv
 import gzip
 import io
 from datetime import datetime
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vasculum import tables
 from vasculum.errors import BadInput, TooLarge
+from vasculum.packed import unpacking
 from vasculum.tables import numbered_rows, read_table, spreadsheet_safe, unescaped
 
 CLEAN = [{"id": "000435", "locality": "Tromsø, N side"}, {"id": "2", "locality": 'The "Fell"; top'}]
@@ -114,8 +114,22 @@ def test_a_damaged_workbook_is_bad_input(tmp_path, cell):
         read(tmp_path, damaged.getvalue())
 
 
+def test_a_zip_with_any_byte_damaged_is_read_or_refused(tmp_path):
+    with ZipFile(whole := io.BytesIO(), "w", ZIP_DEFLATED) as packed:
+        packed.writestr("ø.csv", CSV)
+    content, refused = whole.getvalue(), 0
+    for position, byte in enumerate(content):
+        (tmp_path / "z").write_bytes(content[:position] + bytes([byte ^ 0xFF]) + content[position + 1 :])
+        try:
+            with unpacking("z"), ZipFile(tmp_path / "z") as packed:
+                assert [packed.read(name) for name in packed.namelist()] in ([CSV.encode()], [])
+        except BadInput:
+            refused += 1
+    assert refused > len(content) / 2
+
+
 def test_a_packed_table_may_not_swell_without_end(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "_ALWAYS_UNPACKED", 1000)
+    monkeypatch.setattr("vasculum.packed._ALWAYS_UNPACKED", 1000)
     with pytest.raises(TooLarge, match="100 times"):
         read(tmp_path, gzip.compress(b"a,b\n" * 100_000))
 

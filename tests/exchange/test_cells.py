@@ -186,6 +186,12 @@ def test_people_are_split_for_specify(name, parts):
     assert split_name(name) == parts
 
 
+def test_a_cell_may_list_several_images():
+    cell = f"a b.jpg{' ' * 1000}| c.tif ; d;1.png , https://herbarium.test/e,f.jpg"
+    names = Layout(targets={"file": "image"}).image_names({"file": cell})
+    assert names == ["a b.jpg", "c.tif", "d;1.png", "https://herbarium.test/e,f.jpg"]
+
+
 def test_full_width_digits_are_digits():
     assert (cells.degrees("－３３．５", "NS"), cells.heights("１２００ｍ", None)) == (-33.5, (1200, None))
 

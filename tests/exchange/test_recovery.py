@@ -13,7 +13,7 @@ from tests.exchange.support import Web, card, records, run, statuses, table, zip
 from tests.exchange.test_synonyms import WCVP
 from tests.stack import Stack, eventually
 from vasculum import Client
-from vasculum.errors import BadInput, Conflict, NotFound
+from vasculum.errors import BadInput, Conflict, Forbidden, NotFound
 from vasculum_gateway import backup
 from vasculum_gateway.settings import GatewaySettings
 
@@ -107,6 +107,8 @@ def test_an_allowed_folder_is_read_in_place(second):
     assert not list(second.stack.data_dir.rglob(sha256))
     second.client.delete_specimen("placed", "b")
     assert (scans / "b.png").exists()
+    with pytest.raises((Forbidden, NotFound)):
+        second.client.start_import("placed", source=str(scans / ("a" * 300)))
 
 
 def test_jacq_specimens_by_their_ids(second):

@@ -1,8 +1,9 @@
 """Files outside the gateway's own store: on the web, or in the folders and buckets that the operator allows."""
 
+import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
@@ -97,9 +98,10 @@ class Locations:
         roots = [*self._folders, *map(Path, self.settings.import_roots)]
         path = Path(location)
         if "\0" not in location and any(map(path.is_relative_to, roots)):
-            path = path.resolve()
-            if any(map(path.is_relative_to, self._folders)):
-                return path
+            with suppress(OSError, RuntimeError):  # too long a name, or a loop of links
+                path = path.resolve()
+                if any(map(path.is_relative_to, self._folders)) and (not path.exists() or os.access(path, os.R_OK)):
+                    return path
         raise _not_allowed(location)
 
     def _object(self, location: str) -> tuple[ObjectStore, str]:

@@ -23,7 +23,7 @@ _NAMING_TERMS = (
     *("typifiedName", "genus", "family"),
 )
 _TYPE_OF = re.compile(r"\b(?:of|de|von)\s+(?=[A-Z])")
-_NUMBERED = re.compile(r"[^\s|]*\d[^\s|]*")
+_NUMBERED = re.compile(r"(?<![^\s|])[^\s|\d]*\d[^\s|]*")
 _ENDING = re.compile(r"(?:ius|ia|ium|ii|us|um|is|ae|a|e|i)$")
 
 

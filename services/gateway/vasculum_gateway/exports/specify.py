@@ -6,6 +6,7 @@ from typing import Any
 
 from vasculum.api.exports import DateForm
 from vasculum.darwin_core import Value
+from vasculum.tables import split_cell
 from vasculum_gateway.exports.selection import Selection, Shown
 from vasculum_gateway.exports.symbiota import bare_name, portal_dates
 from vasculum_gateway.exports.tabular import csv_bytes, listed
@@ -87,7 +88,7 @@ def _row(shown: Shown, form: DateForm) -> dict[str, Any]:
         row[rank] = record.get("infraspecificEpithet")
     row["Start Date"], row["End Date"] = specify_dates(record.get("eventDate"), form)
     row["Determined Date"] = specify_dates(record.get("dateIdentified"), form)[0]
-    determiner, collectors = (re.split(r"\s*[|;]\s*", str(record.get(t, ""))) for t in ("identifiedBy", "recordedBy"))
+    determiner, collectors = (split_cell(record.get(term, ""), "|;") for term in ("identifiedBy", "recordedBy"))
     for person, name in zip(_PEOPLE, [determiner[0], *collectors], strict=False):
         row[f"{person} First Name"], row[f"{person} Last Name"] = split_name(name)
     return row | {"Protected": "yes" if shown.row.protected else "no", "Machine Filled": listed(shown.machine_filled)}

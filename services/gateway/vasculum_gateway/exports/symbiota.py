@@ -7,6 +7,7 @@ from typing import Any
 from vasculum.darwin_core import Record, Value
 from vasculum.facts import date_span
 from vasculum.reading import SURE
+from vasculum.tables import split_cell
 from vasculum_gateway import identifiers
 from vasculum_gateway.agreement import agree, is_placeholder, parts_of_name
 from vasculum_gateway.exports.packing import Spool, zipped
@@ -71,7 +72,7 @@ def bare_name(record: Record) -> tuple[str | None, str | None]:
 
 
 def portal_fields(record: Record) -> dict[str, Any]:
-    first, *others = re.split(r"\s*\|\s*", str(record.get("recordedBy", "")))
+    first, *others = split_cell(record.get("recordedBy", ""), "|")
     start, end = portal_dates(record.get("eventDate"))
     name, author = bare_name(record)
     verbatim = " ".join(str(record[term]) for term in ("verbatimLatitude", "verbatimLongitude") if term in record)

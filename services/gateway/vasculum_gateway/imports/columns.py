@@ -75,6 +75,7 @@ _TERM_HEADERS = """
     institutionCode: institution, herbarium
 """
 _FEW_VALUES = 200
+_LONGEST_HEADER = 200
 _MAY_REPEAT = {"image"}
 _MARKED_ANGLE = re.compile(r"(lat|lon)\w*[ _(]*(''|[\"″]|['′])\)?", re.IGNORECASE)
 _NOTE = re.compile(r"\(.*\)|\[.*\]|#1$|(?<=[a-z])1$|[⁰°º]|\b(?:in )?(?:m|ft|feet|meters|metres)$", re.IGNORECASE)
@@ -101,7 +102,7 @@ _KNOWN: dict[str, tuple[int, str]] = {
 
 
 def is_known(header: str) -> bool:
-    return len(header) < 200 and _by_name(header) is not None
+    return _by_name(header) is not None
 
 
 def match_columns(examples: Mapping[str, Sequence[str]], mapping: Mapping[str, str | None]) -> dict[str, str | None]:
@@ -141,6 +142,8 @@ def _guess(header: str, values: Sequence[str], position: int) -> tuple[int, str]
 
 @lru_cache(4096)
 def _by_name(header: str) -> tuple[int, str] | None:
+    if len(header) > _LONGEST_HEADER:
+        return None
     if angle := _MARKED_ANGLE.fullmatch(header):
         axis = "latitude" if angle[1].lower() == "lat" else "longitude"
         return 0, axis + ("Minutes" if angle[2] in "'′" else "Seconds")

@@ -13,7 +13,7 @@ from vasculum.dates import DateOrder
 from vasculum.errors import BadInput
 from vasculum.facts import date_span
 from vasculum.files import is_url
-from vasculum.tables import unescaped
+from vasculum.tables import split_cell, unescaped
 from vasculum_gateway.agreement import is_placeholder, parts_of_name
 from vasculum_gateway.imports import cells
 from vasculum_gateway.layers import DATE_PARTS, RANK_MARKS, parts_of_date
@@ -31,7 +31,7 @@ _YIELDS = {
     "determinations": ("scientificName",),
     **dict.fromkeys(_LOWER_RANKS, ("infraspecificEpithet",)),
 }
-_IMAGE_SEPARATOR = re.compile(r"\s*\|\s*|(?<=\.[a-zA-Z]{3})\s*;\s*|\s*[;,]\s*(?=https?://)")
+_IMAGE_SEPARATOR = re.compile(r"\||(?<=\.[a-zA-Z]{3})\s*;|[;,](?=\s*https?://)")
 _EXPORT_NOTES = ("unsure", "reviewedAt")
 _MACHINE_MARK = re.compile(r'(?:^\{|, |; )?"machineFilled": "[^"]*"(\}?)$')
 
@@ -62,7 +62,7 @@ class Layout(BaseModel):
 
     def image_names(self, row: dict[str, str]) -> list[str]:
         names = (name for header in self.image_headers for name in _IMAGE_SEPARATOR.split(row.get(header, "")))
-        named = [name for name in dict.fromkeys(map(unescaped, names)) if name not in _MISSING]
+        named = [name for name in dict.fromkeys(unescaped(each.strip()) for each in names) if name not in _MISSING]
         return [name for name in named if not is_placeholder(name) and ("image" in self.headers or is_url(name))]
 
 
@@ -117,13 +117,13 @@ class _Reader:
             if is_placeholder(record.get("recordedBy", "")):
                 self.entry.extras[self.layout.headers["associatedCollectors"]] = others
             else:
-                record["recordedBy"] = " | ".join([str(record["recordedBy"]), *re.split(r"\s*[;|]\s*", others)])
+                record["recordedBy"] = " | ".join([str(record["recordedBy"]), *split_cell(others, ";|")])
         self.entry.flagged = raw.get("protected", "no").lower() not in _NOT_FLAGGED
 
     def _name(self) -> None:
         record, raw = self.entry.record, self.raw
         if listed := raw.get("determinations"):  # Specify: "Poa glauca (current); Poa nemoralis"
-            names = sorted(re.split(r"\s*;\s*", listed), key=lambda name: name.endswith("(current)"))
+            names = sorted(split_cell(listed, ";"), key=lambda name: name.endswith("(current)"))
             history = [{"scientificName": name.removesuffix("(current)").strip()} for name in names if name]
             if history and (len(history) == 1 or names[-1].endswith("(current)")):
                 record.setdefault("scientificName", history[-1]["scientificName"])

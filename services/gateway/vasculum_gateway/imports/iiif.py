@@ -13,6 +13,7 @@ from vasculum.files import IMAGE_SUFFIX, is_url
 from vasculum_gateway.imports.columns import match_columns
 from vasculum_gateway.imports.model import ImageRef, Source, SourceRow
 from vasculum_gateway.locations import Locations
+from vasculum_gateway.specimens import MAX_ID_CHARACTERS
 
 MAX_JSON_BYTES = 64 * 2**20
 MAX_MANIFESTS = 1000
@@ -72,7 +73,8 @@ def _rows(manifest: Any) -> Iterator[SourceRow]:
 
 def _row(labels: list[str], cells: dict[str, str], images: list[ImageRef]) -> SourceRow:
     """A label such as "page 1" would name a sheet of every other manifest too."""
-    label = next((each for each in labels if _NUMBER_LIKE.fullmatch(IMAGE_SUFFIX.sub("", each))), None)
+    short = (each for each in labels if len(each) <= MAX_ID_CHARACTERS)
+    label = next((each for each in short if _NUMBER_LIKE.fullmatch(IMAGE_SUFFIX.sub("", each))), None)
     if not _has_number(cells):
         mark = hashlib.sha256(images[0]["name"].encode()).hexdigest()[:8]
         cells = cells | {"specimenID": IMAGE_SUFFIX.sub("", label) if label else f"{labels[0][:80]}~{mark}"}

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from vasculum.errors import BadInput
+from vasculum.reading import SURE
 from vasculum.tables import TOTAL
 from vasculum_gateway import collections, specimens
 from vasculum_gateway.agreement import is_placeholder
@@ -87,8 +88,12 @@ def store_rows(session: Session, collection: str, layout: Layout, rows: Sequence
 
 
 def differences(row: SpecimenRow) -> list[str]:
-    found = disagreements(row.reading["record"], row.supplied, {}) if row.reading else []
-    return [f"The label differs from the supplied {', '.join(each.term for each in found)}."] if found else []
+    reading, warnings = row.reading or {}, []
+    for each in disagreements(reading["record"], row.supplied, {}) if reading else ():
+        supplied, read = (str(each.values[layer])[:80] for layer in ("supplied", "read"))
+        reads = "reads" if reading.get("confidence", {}).get(each.term, 1) >= SURE else "may read"
+        warnings.append(f"The label differs from the supplied {each.term} {supplied!r}: it {reads} {read!r}.")
+    return warnings
 
 
 def _supply(row: SpecimenRow, entry: Entry, columns: Collection[str]) -> bool:

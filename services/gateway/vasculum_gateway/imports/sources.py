@@ -1,25 +1,24 @@
 """Tells what a file, folder or address holds, and opens it as a source of rows and images."""
 
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from shutil import copyfileobj
 from typing import BinaryIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from vasculum.errors import BadInput, TooLarge, UnsupportedMedia
 from vasculum.files import IMAGE_SUFFIX, file_name, is_visible, path_parts, stem
-from vasculum.tables import TABLE_SUFFIXES, check_expansion, numbered_rows
+from vasculum.packed import check_expansion, unpacking
+from vasculum.tables import TABLE_SUFFIXES, numbered_rows
 from vasculum_gateway.imports.archives import archive_rows, descriptor_in
 from vasculum_gateway.imports.columns import is_known, match_columns
 from vasculum_gateway.imports.iiif import iiif_source, read_json
 from vasculum_gateway.imports.model import Source, SourceRow, Task
 from vasculum_gateway.locations import Locations, below, scratch_file
 
-_ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 _MOST_TABLES = 20
 _MOST_ANNOUNCED, _MOST_LISTING_BYTES = 2_000_000, 2**28
 
@@ -41,8 +40,8 @@ def open_file(locations: Locations, file: Path, name: str, stack: ExitStack, loc
         with unpacking(name):
             packed = stack.enter_context(ZipFile(file))
             check_expansion(sum(each.file_size for each in packed.infolist()), file.stat().st_size)
-            if "[Content_Types].xml" not in packed.namelist():
-                return _zip_source(packed, stack)
+        if "[Content_Types].xml" not in packed.namelist():
+            return _zip_source(packed, stack)
     if re.match(rb"(?:\xef\xbb\xbf)?\s*[{\[]\s*[\"{]", start):
         return iiif_source(locations, read_json(file))
     if IMAGE_SUFFIX.search(name):
@@ -81,14 +80,6 @@ def _tasks(names: list[str], base: str | None = None) -> dict[str, Task]:
         name: Task(name=name, location=base and below(base, name), has_namesake=stem(name).casefold() in shared)
         for name in names
     }
-
-
-@contextmanager
-def unpacking(name: str) -> Iterator[None]:
-    try:
-        yield
-    except _ZIP_DAMAGE as error:
-        raise BadInput(f"{name} is damaged, encrypted or packed in a way that cannot be read.") from error
 
 
 @contextmanager
