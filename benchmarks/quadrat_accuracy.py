@@ -21,8 +21,7 @@ from vasculum.quadrats.scoring import f1
 from vasculum.quadrats.survey import survey
 from vasculum.tables import read_table
 from vasculum.wire import Vectors
-from vasculum_embedder.models import find_model
-from vasculum_embedder.quadrats.features import QuadratSettings, TileEncoder
+from vasculum_embedder.quadrats.features import QuadratSettings, load_tile_encoder
 from vasculum_search.analysis.species_head import fit_species_head
 
 WAYS: dict[str, dict[str, Any]] = {
@@ -48,8 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--mosaics", type=int, default=21)
-    arguments, settings = parser.parse_args(), QuadratSettings()
-    encoder = TileEncoder(find_model(settings.quadrat_encoder, settings), settings)
+    arguments, encoder = parser.parse_args(), load_tile_encoder(None, QuadratSettings())
     rows = list(read_table(arguments.folder / "specimens.csv"))
     train, test = (
         [(arguments.folder / row["file"], row["scientificName"]) for row in rows if row["split"] == split]

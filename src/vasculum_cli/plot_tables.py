@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from vasculum.errors import BadInput
 from vasculum.tables import read_table
@@ -11,6 +14,7 @@ from vasculum.text import plain_words
 from vasculum_cli.batch import find_files
 
 _BETWEEN_NAMES = re.compile(r"[|;\n]|,(?= ?[A-Z][a-z]+ [a-z]{3})")
+_SHARE: TypeAdapter[float] = TypeAdapter(Annotated[float, Field(ge=0, le=1)])
 _HEADERS = {
     "file": ("file", "filename", "image", "photo"),
     "species": ("species", "scientificname", "taxon", "name"),
@@ -68,9 +72,12 @@ def reference_photos(source: Path) -> dict[Path, str]:
 def read_thresholds(table: Path) -> dict[str, float]:
     thresholds = {}
     for row in _rows(table, "transect", "threshold"):
-        if not re.fullmatch(r"0?[.,]\d+|[01]([.,]0*)?", row["threshold"]):
-            raise BadInput(f"The threshold of {row['transect']!r} is not a number from 0 to 1: {row['threshold']!r}.")
-        thresholds[row["transect"]] = float(row["threshold"].replace(",", "."))
+        try:
+            thresholds[row["transect"]] = _SHARE.validate_python(row["threshold"].replace(",", "."))
+        except ValidationError as error:
+            raise BadInput(
+                f"The threshold of {row['transect']!r} is not a number from 0 to 1: {row['threshold']!r}."
+            ) from error
     return thresholds
 
 

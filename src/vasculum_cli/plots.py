@@ -1,4 +1,4 @@
-"""The work of the quadrat commands: fitting a head, surveying plot photos and scoring the surveys."""
+"""Surveys plot photos for the quadrat commands, and scores the surveys."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -6,64 +6,28 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-from pydantic import ValidationError
-
 from vasculum.api.quadrats import QuadratOptions, Survey
-from vasculum.drafts import draft_of
 from vasculum.errors import BadInput
 from vasculum.quadrats.scoring import by_transect, f1
 from vasculum_cli.batch import Batch
 from vasculum_cli.commands.quadrats import Choices
 from vasculum_cli.gateway import connect
 from vasculum_cli.options import validated
-from vasculum_cli.plot_tables import Plot, comparable, read_thresholds, reference_photos
-
-Surveyor = Callable[[Path, QuadratOptions], Survey]
+from vasculum_cli.plot_tables import Plot, comparable, read_thresholds
 
 
-def _surveyor(head_file: Path | None, model: str | None, collection: str | None) -> Surveyor:
+def _surveyor(
+    head_file: Path | None, model: str | None, collection: str | None
+) -> Callable[[Path, QuadratOptions], Survey]:
     if sum(choice is not None for choice in (head_file, model, collection)) != 1:
         raise BadInput("Give one of --head (from `vasculum train quadrats`), --model and --collection.")
     if collection:
         client = connect(collection)
         return lambda file, options: client.quadrat(file, collection=collection, **options.model_dump())
 
-    from vasculum.quadrats.head import SpeciesHead
-    from vasculum.quadrats.survey import survey
-    from vasculum_embedder.models import find_model
-    from vasculum_embedder.quadrats.features import QuadratSettings, TileEncoder
+    from vasculum_cli.plot_heads import local_surveyor  # a client alone lacks its libraries
 
-    try:
-        fitted = SpeciesHead.model_validate_json(head_file.read_bytes()) if head_file else None
-    except (ValidationError, EOFError) as error:
-        raise BadInput(f"{head_file} is not a head that `vasculum train quadrats` wrote.") from error
-    settings = QuadratSettings()
-    encoder = TileEncoder(
-        find_model(model or (fitted and fitted.model) or settings.quadrat_encoder, settings), settings
-    )
-    head = fitted or encoder.own_head()
-    return lambda file, options: survey(head, encoder.features(file, options), options)
-
-
-def fit_head_file(source: Path, model: str | None, out: Path) -> str:
-    """Returns a line that says what was fitted."""
-    from vasculum.quadrats.head import REFERENCE_TILING
-    from vasculum.wire import Vectors
-    from vasculum_embedder.models import find_model
-    from vasculum_embedder.quadrats.features import QuadratSettings, TileEncoder
-    from vasculum_search.analysis.species_head import fit_species_head
-
-    names, settings = reference_photos(source), QuadratSettings()
-    encoder = TileEncoder(find_model(model or settings.quadrat_encoder, settings), settings)
-    batch = Batch(list(names), settings.workers)
-    rows = dict(batch.run(lambda file: encoder.features(file, REFERENCE_TILING).rows, "Embedding"))
-    batch.finish()
-    head = fit_species_head(Vectors(encoder.space, np.concatenate(list(rows.values()))), [names[file] for file in rows])
-    head.model = str(Path(model).resolve()) if model and Path(model).is_dir() else encoder.model.name
-    with draft_of(out) as draft:
-        draft.write_text(head.model_dump_json(), encoding="utf-8")
-    return f"Wrote {out}: {len(head.names)} species from {len(rows)} photos."
+    return local_surveyor(head_file, model)
 
 
 def surveys(plots: list[Plot], choices: Choices) -> Iterator[tuple[Plot, Survey]]:
@@ -84,7 +48,7 @@ def surveys(plots: list[Plot], choices: Choices) -> Iterator[tuple[Plot, Survey]
 
 
 def scored(found: Iterable[tuple[Plot, Survey]]) -> dict[str, Any]:
-    samples = [(plot, f1({comparable(seen.name) for seen in survey.species}, plot.species)) for plot, survey in found]
+    samples = [(plot, f1({comparable(seen.name) for seen in each.species}, plot.species)) for plot, each in found]
     transects = by_transect((plot.transect, score) for plot, score in samples)
     return {
         "f1": round(fmean(transects.values()), 4),

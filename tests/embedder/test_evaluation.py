@@ -48,6 +48,12 @@ def test_knowing_each_species_by_heart_does_not_help_with_unseen_ones(table):
     assert figures["genus: linear, unseen species, accuracy"] < 0.7
 
 
+def test_a_genus_of_one_species_is_not_asked_for_without_that_species(table):
+    table.write_text(table.read_text(encoding="utf-8").replace("Poa alpina", "Luzula pilosa"), encoding="utf-8")
+    figures = evaluation(table, np.eye(3)[(np.arange(24) % 4 - 1).clip(0)]).figures()
+    assert figures["genus: linear, unseen species, accuracy"] == 1
+
+
 def test_a_channel_lists_its_sheets_and_a_sample_keeps_kin(table):
     most = evaluation(table, SPECIES).exciting(2)["most"]
     assert sorted(most) == sorted(str(table.parent / f"{n}.jpg") for n in range(2, 24, 4))

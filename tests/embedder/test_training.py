@@ -82,7 +82,7 @@ def test_training_refuses_to_overwrite_a_model_or_to_learn_from_one_class(cli, t
         cli("train", "simclr", sheets, "--out", tiny["bottleneck"], *start)
     with pytest.raises(SystemExit, match="at least two images with a genus"):
         cli("train", "triplet", sheets / "Tilia_cordata", "--out", tmp_path, *start)
-    with pytest.raises(SystemExit, match="jpeg_quality"):
+    with pytest.raises(SystemExit, match="--jpeg-quality"):
         cli("train", "simclr", sheets, "--out", tmp_path, "--jpeg-quality", 101, *start)
 
 

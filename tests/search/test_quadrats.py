@@ -14,6 +14,7 @@ from vasculum.quadrats.head import SpeciesHead
 from vasculum.quadrats.survey import survey
 from vasculum.wire import Vectors
 from vasculum_cli.commands.quadrats import Choices
+from vasculum_cli.plot_heads import fit_head_file
 from vasculum_cli.plot_tables import read_plots
 from vasculum_embedder.models import find_model
 from vasculum_embedder.quadrats.features import QuadratSettings, TileEncoder
@@ -142,13 +143,15 @@ def test_train_survey_and_evaluate(stack, tmp_path):
         "b.jpg;south;POA VIRIDIS\n",
         encoding="utf-8",
     )
-    (thresholds := tmp_path / "thresholds.csv").write_text("transect;threshold\nsouth;1\n", encoding="utf-8")
+    (thresholds := tmp_path / "thresholds.csv").write_text("transect;threshold\nsouth;1,0E+00\n", encoding="utf-8")
     stack.command("train", "quadrats", tmp_path / "photos", "--out", head := tmp_path / "head.json")
     options = ("--head", head, "--scales=2", "--threshold=0.1", "--thresholds", thresholds)
     scores = json.loads(stack.command("eval", "quadrats", truth, *options).stdout)
     assert (scores["transects"], scores["f1"]) == ({"north": 1, "south": 0}, 0.5)
     with pytest.raises(BadInput, match="no column 'file'"):
         read_plots(thresholds, "file")
+    with pytest.raises(BadInput, match="Name another file"):
+        fit_head_file(tmp_path / "photos", None, truth)
 
 
 def test_the_route_fits_a_head_on_a_collection(stack, collection):

@@ -99,12 +99,20 @@ class Evaluation:
         splits = {"random": None, "unseen species": "species", "unseen herbarium": herbarium}
         for split, group in splits.items():
             part = self._where(self._column(group) != "") if group else self
-            if group and (group == rank or len(set(part._column(group))) < 2):
+            fair = part._in_other_groups(rank, group) if group else np.ones(len(part.sheets), bool)
+            if not fair.any():
                 continue
             for probe in _PROBES:
-                truth, predicted = part._column(rank), part._predictions(rank, probe, group)
+                truth, predicted = part._column(rank)[fair], part._predictions(rank, probe, group)[fair]
+                f1 = f1_score(truth, predicted, labels=np.unique(truth), average="macro")
                 yield f"{rank}: {probe}, {split}, accuracy", (truth == predicted).mean()
-                yield f"{rank}: {probe}, {split}, macro-F1", f1_score(truth, predicted, average="macro")
+                yield f"{rank}: {probe}, {split}, macro-F1", f1
+
+    def _in_other_groups(self, rank: str, group: str) -> Tensor:
+        """The sheets that a probe could name without their own group: not those of a genus with one species."""
+        labels = self._column(rank)
+        groups = Counter(label for label, _ in set(zip(labels, self._column(group), strict=True)))
+        return np.array([groups[label] > 1 for label in labels], bool)
 
     def _predictions(self, rank: str, probe: str, group: str | None = None) -> Tensor:
         """Each sheet is named by a probe that has seen neither it nor any sheet of its group."""

@@ -141,16 +141,19 @@ def _read_folder(name: str, folder: Path) -> Model:
 
 def download(repository: str, revision: str = "main") -> Path:
     """Into the hub's own cache. What is there already is used without a request."""
-    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, logging, try_to_load_from_cache
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    logging.set_verbosity_error()  # or it prints each of its retries
     for name in ("config.json", _WEIGHTS_FILE):
         cached = try_to_load_from_cache(repository, name, revision=revision)
         try:
             file = cached if isinstance(cached, str) else hf_hub_download(repository, name, revision=revision)
         except Exception as error:  # the hub's client passes on those of several HTTP libraries
-            cause = str(error).partition("\n")[0]
-            raise Unavailable(f"Cannot download {name} of {repository} from the model hub: {cause}") from error
+            raise Unavailable(
+                f"Cannot download {name} of {repository} from {constants.ENDPOINT} ({type(error).__name__}). "
+                "Check the name and the network, or copy HF_HOME from a machine that has the model."
+            ) from error
     return Path(file).parent
 
 

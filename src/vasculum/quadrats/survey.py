@@ -10,7 +10,7 @@ from vasculum.quadrats.head import SpeciesHead
 from vasculum.wire import Vectors
 
 _THRESHOLDS = {"max": 0.7, "quantile": 0.3, "mean": 0.04, "window": 0.7, "hybrid": 0.02, "whole": 0.01}
-_WITH_REFERENCES = {"max": 0.7, "quantile": 0.1, "mean": 0.02, "window": 0.1, "hybrid": 0.003, "whole": 0.003}
+_WITH_REFERENCES = {"max": 0.5, "quantile": 0.1, "mean": 0.02, "window": 0.1, "hybrid": 0.003, "whole": 0.003}
 _MOST_SIGHTINGS = 20
 
 

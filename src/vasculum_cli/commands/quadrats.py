@@ -77,11 +77,11 @@ def quadrats(
 @train.command("quadrats")
 def train_quadrats(
     photos: Annotated[Path, Argument(exists=True, help="A folder for each species, or a table: file, species.")],
-    out: Annotated[Path, Option(help="The file to write.")] = Path("quadrat-head.json"),
+    out: Annotated[Path, Option(dir_okay=False, help="The file to write.")] = Path("quadrat-head.json"),
     model: Annotated[str | None, Option(help="The encoder of the tiles.")] = None,
 ) -> None:
     """Fit a head for plot photos on photos of single plants."""
-    from vasculum_cli.plots import fit_head_file
+    from vasculum_cli.plot_heads import fit_head_file
 
     note(fit_head_file(photos, model, out))
 

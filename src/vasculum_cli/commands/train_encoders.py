@@ -16,7 +16,7 @@ from vasculum_cli.sheets import Collection, Source, find_sheets, for_each_sheet
 @train.command("classifier", help="Fine-tune an encoder, end to end, to name the species.")
 def train_encoder(
     context: typer.Context,
-    out: Annotated[Path, Option(help="The model folder to write. A run that was stopped there is resumed.")],
+    out: Annotated[Path, Option(file_okay=False, help="The model folder to write, or a run's own to resume.")],
     source: Source = None,
     collection: Collection = None,
     start: Annotated[str | None, Option("--from", help="resnet-18, resnet-50 or a model folder.")] = None,
@@ -40,15 +40,17 @@ def train_encoder(
     from vasculum_cli.batch import stderr
     from vasculum_embedder.loading import Loader
     from vasculum_embedder.settings import EmbedderSettings
-    from vasculum_embedder.training import run
     from vasculum_embedder.training.pictures import PictureStore
     from vasculum_embedder.training.recipes import choose_recipe
 
     settings = EmbedderSettings()
     options: dict[str, Any] = {name: value for name, value in context.params.items() if value is not None}
     recipe, model = choose_recipe(context.command.name or "", options, settings)
-    run.check_can_train(model, out)
     found = find_sheets(source, collection)
+
+    from vasculum_embedder.training import run  # torch takes seconds, which a mistake above need not wait for
+
+    run.check_can_train(model, out)
     sheets = [sheet for sheet in found if not recipe.label or sheet.fact(recipe.label)]
     if len(sheets) < len(found):
         stderr.print(f"Left out {len(found) - len(sheets)} of {len(found)} sheets that have no {recipe.label}.")

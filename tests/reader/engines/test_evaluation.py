@@ -112,3 +112,11 @@ def test_images_are_read_and_a_missing_one_counts_as_empty(tmp_path):
     result = evaluate(write_rows(tmp_path / "t.jsonl", rows))
     assert json.loads(result.stdout)["ted"]["mean"] == 0.5
     assert "1 of 2" in str(result.exception)
+
+
+def test_truth_may_be_one_array_but_not_hold_half_a_letter(tmp_path):
+    (file := tmp_path / "truth.json").write_text('[\n{"id": "a", "locality": "Alta"}\n]', encoding="utf-8-sig")
+    assert [sheet.record for sheet in read_truth(file)] == [{"locality": "Alta"}]
+    file.write_text('{"locality": "Alta"}\n{"locality": "\\ud800"}', encoding="utf-8")
+    with pytest.raises(BadInput, match="Line 2"):
+        read_truth(file)

@@ -23,7 +23,7 @@ from vasculum.runners.openvino import OpenVinoRunner
 from vasculum.wire import Vectors
 from vasculum_embedder.graphs.builder import Checkpoint
 from vasculum_embedder.graphs.resnet import resnet_graph
-from vasculum_embedder.models import Model, Network
+from vasculum_embedder.models import Model, Network, find_model
 from vasculum_embedder.quadrats.cache import FeatureCache
 from vasculum_embedder.quadrats.graphs import GLOBAL_EVERY, tile_graph
 from vasculum_embedder.settings import EmbedderSettings
@@ -80,7 +80,9 @@ class TileEncoder:
         checkpoint = Checkpoint.read(self.model.folder())
         layer = "classifier.1" if self.model.architecture == "resnet" else "classifier"
         if f"{layer}.weight" not in checkpoint.tensors:
-            raise BadInput(f"{self.model.name} has no classifier. Fit a head on reference photos instead.")
+            raise BadInput(
+                f"{self.model.name} has no classifier in its weights. Fit a head on reference photos instead."
+            )
         weights, names = checkpoint[f"{layer}.weight"], checkpoint.config.get("id2label", {})
         if any(str(label) not in names for label in range(len(weights))):
             raise BadInput(f"id2label in config.json of {self.model.name} does not name all {len(weights)} classes.")
@@ -115,3 +117,7 @@ class TileEncoder:
             if len(self._runners) > _KEPT_NETWORKS:
                 self._runners.popitem(last=False)
             return runner
+
+
+def load_tile_encoder(name: str | None, settings: QuadratSettings) -> TileEncoder:
+    return TileEncoder(find_model(name or settings.quadrat_encoder, settings), settings)

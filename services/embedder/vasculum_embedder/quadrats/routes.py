@@ -12,8 +12,8 @@ from vasculum.quadrats.head import SpeciesHead
 from vasculum.quadrats.survey import survey
 from vasculum.service.work import BodyFile, Workers, binary_body
 from vasculum.wire import PROTOBUF
-from vasculum_embedder.models import find_model, served_names
-from vasculum_embedder.quadrats.features import QuadratSettings, TileEncoder
+from vasculum_embedder.models import served_names
+from vasculum_embedder.quadrats.features import QuadratSettings, TileEncoder, load_tile_encoder
 from vasculum_embedder.settings import EmbedderSettings
 
 
@@ -37,7 +37,7 @@ def quadrat_router(settings: EmbedderSettings) -> APIRouter:
     def found(name: str) -> TileEncoder:
         if name not in (names := [own.quadrat_encoder, *served_names(own)]):
             raise NotFound(f"There is no model named {name}. There are: {', '.join(dict.fromkeys(names))}.")
-        return TileEncoder(find_model(name, own), own)
+        return load_tile_encoder(name, own)
 
     @lru_cache(2)
     def head(of: TileEncoder) -> SpeciesHead:

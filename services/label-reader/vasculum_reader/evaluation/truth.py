@@ -1,6 +1,6 @@
 """Reads transcribed sheets from JSON lines or from a table, for scoring and for training."""
 
-import json
+import codecs
 import re
 import unicodedata
 from collections import defaultdict
@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
+
+from pydantic_core import from_json
 
 from vasculum.client import Client
 from vasculum.darwin_core import TERMS
@@ -66,13 +68,17 @@ def read_collection(client: Client, collection: str) -> list[Transcribed]:
 
 
 def json_lines(file: Path) -> Iterator[dict[str, Any]]:
-    with file.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                try:
-                    yield _unnested(json.loads(line))
-                except (ValueError, TypeError, RecursionError) as error:
-                    raise BadInput(f"Line {number} of {file.name} is not one JSON object in UTF-8.") from error
+    """An object on each line, or one array of them."""
+    text = file.read_bytes().removeprefix(codecs.BOM_UTF8)
+    is_array = text.lstrip().startswith(b"[")
+    for number, line in enumerate([text] if is_array else text.splitlines(), 1):
+        if line.strip():
+            try:
+                yield from map(_unnested, from_json(line) if is_array else [from_json(line)])
+            except (ValueError, TypeError, RecursionError) as error:
+                if is_array:
+                    raise BadInput(f"{file.name} is not one array of JSON objects in UTF-8.") from error
+                raise BadInput(f"Line {number} of {file.name} is not one JSON object in UTF-8.") from error
 
 
 def darwin_core_values(row: Mapping[str, Any]) -> dict[str, str]:
@@ -81,7 +87,7 @@ def darwin_core_values(row: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _plain(header: str) -> str:
-    return re.sub(r".*[:/]|[\W_]", "", header.lower())
+    return re.sub(r"^.*[:/]|[\W_]", "", header.lower())
 
 
 _TERMS = {_plain(key): term for key, term in ({term: term for term in TERMS} | HER_T_KEYS).items()}
@@ -100,7 +106,7 @@ def _unnested(row: Any) -> dict[str, Any]:
         raise TypeError("not an object")
     for key in _RECORD_KEYS:
         if inner := row.get(key):
-            return row | _unnested(json.loads(inner) if isinstance(inner, str) else inner)
+            return row | _unnested(from_json(inner) if isinstance(inner, str) else inner)
     return row
 
 
