@@ -55,8 +55,9 @@ def search(request, tmp_path):
     with service as search:
         search.put(ROWS, RECORDS)
         yield search
-        for space in ("s", "S"):
-            search.http.app.state.specimens.store.drop(space)
+        if request.param == "server":
+            for index in search.http.app.state.specimens.store.indexes():
+                index.client.delete_collection(index.name)
 
 
 def test_hits_come_nearest_first_in_pages(search):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, lazyload, load_only
 
 from vasculum.api.search import Scope, Sheet
 from vasculum.errors import Conflict, Forbidden, NotFound
@@ -22,6 +22,10 @@ from vasculum_gateway.views import is_withheld, shown_record
 
 AnySheet = TypeVar("AnySheet", bound=Sheet)
 Rows = dict[tuple[str, str], SpecimenRow]
+
+_RECORDS = select(SpecimenRow).options(
+    load_only(SpecimenRow.collection, SpecimenRow.id, SpecimenRow.record, SpecimenRow.protected), lazyload("*")
+)
 
 
 @dataclass(frozen=True)
@@ -88,8 +92,9 @@ def reference_to(subject: SpecimenRow | Path) -> SpecimenRef | None:
 
 
 def rows_of(session: Session, sheets: Iterable[Sheet | SpecimenRef]) -> Rows:
+    """With their records. The other layers and the images load when they are used, while the session is open."""
     refs = list({SpecimenRef(collection=sheet.collection, id=sheet.id) for sheet in sheets})
-    pages = (select(SpecimenRow).where(among(refs[start : start + 500])) for start in range(0, len(refs), 500))
+    pages = (_RECORDS.where(among(refs[start : start + 500])) for start in range(0, len(refs), 500))
     return {(row.collection, row.id): row for page in pages for row in session.scalars(page)}
 
 

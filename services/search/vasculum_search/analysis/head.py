@@ -56,7 +56,8 @@ class Head:
     def distances(self, rows: Rows, fitted_as: Labels) -> tuple[Rows, Rows]:
         """Squared and whitened, from each row to each class; and the sizes of the classes without that row."""
         points = (rows - self.centre) @ self.whitening
-        distances = (points**2).sum(1, keepdims=True) - 2 * points @ self.means.T + (self.means**2).sum(1)
+        products = points @ self.means.T
+        distances = (points**2).sum(1, keepdims=True) - 2 * products + (self.means**2).sum(1)
         counts = np.tile(self.counts, (len(rows), 1))
         inside = np.flatnonzero(fitted_as != OUTSIDE)
         own = fitted_as[inside]
@@ -65,7 +66,9 @@ class Head:
         residuals = points[inside] - self.means[own]
         lengths = (residuals**2).sum(1)
         gain = self.leverage * growth / np.maximum(1 - self.leverage * growth * lengths, 1e-6)
-        along = (residuals * points[inside]).sum(1, keepdims=True) - residuals @ self.means.T
+        kinds, kind = np.unique(own, return_inverse=True)  # few, where the rows come in the order of their classes
+        to_means = products[inside] - (self.means[kinds] @ self.means.T)[kind]
+        along = (residuals * points[inside]).sum(1, keepdims=True) - to_means
         distances[inside] += gain[:, None] * along**2
         distances[inside, own] = growth**2 * (lengths + gain * lengths**2)
         return distances, counts

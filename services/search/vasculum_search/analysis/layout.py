@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from openTSNE import TSNE, affinity, nearest_neighbors
 from sklearn.cluster import HDBSCAN
 from sklearn.decomposition import PCA
-from sklearn.neighbors import NearestNeighbors
 
 from vasculum.api.curation import CollectionMap, Column
 from vasculum.placing import ANCHORS, place_among
@@ -17,6 +16,7 @@ from vasculum_search.analysis.sheets import Sheets, most_similar
 from vasculum_search.index.store import Rows
 
 _SAMPLE = 20_000
+_GRID_STEP = 2  # twice the default of openTSNE, for a quarter of the Fourier transforms' work
 _OUTGROWN = 1.25
 _PERPLEXITY = 20
 _MARGIN = 0.02
@@ -65,13 +65,20 @@ def _flatten(rows: Rows) -> NDArray[np.float64]:
     flat = PCA(2, random_state=0).fit_transform(rows).astype(np.float64)
     if len(rows) >= 10:
         perplexity = min(_PERPLEXITY, (len(rows) - 1) // 4)
-        distances, neighbours = NearestNeighbors(n_neighbors=3 * perplexity, algorithm="brute").fit(rows).kneighbors()
-        graph = nearest_neighbors.PrecomputedNeighbors(neighbours, distances.astype(np.float64))
-        affinities = affinity.PerplexityBasedNN(knn_index=graph, perplexity=perplexity)
+        affinities = affinity.PerplexityBasedNN(knn_index=_neighbours(rows, 3 * perplexity), perplexity=perplexity)
         start = 1e-4 * flat / flat.std()
-        flat = np.array(TSNE(n_iter=350, random_state=0).fit(affinities=affinities, initialization=start))
+        tsne = TSNE(n_iter=350, ints_in_interval=_GRID_STEP, random_state=0)
+        flat = np.array(tsne.fit(affinities=affinities, initialization=start))
     centred = flat - (flat.min(0) + flat.max(0)) / 2
     return np.asarray(0.5 + (1 - 2 * _MARGIN) * centred / np.ptp(centred, axis=0).max())
+
+
+def _neighbours(rows: Rows, count: int) -> nearest_neighbors.PrecomputedNeighbors:
+    similarities, nearest = most_similar(rows, rows, count + 1)
+    similarities[nearest == np.arange(len(rows))[:, None]] = np.inf
+    others = np.argsort(-similarities, axis=1)[:, 1:]
+    distances = np.sqrt((2 - 2 * np.take_along_axis(similarities, others, 1).astype(np.float64)).clip(0))
+    return nearest_neighbors.PrecomputedNeighbors(np.take_along_axis(nearest, others, 1), distances)
 
 
 def _clusters(places: NDArray[np.float64]) -> Labels:

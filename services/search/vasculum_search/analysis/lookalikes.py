@@ -25,7 +25,7 @@ def find_lookalikes(sheets: Sheets, collection: str) -> Lookalikes:
         asking = members[ours[members]]
         if len(asking):
             similarities, nearest = most_similar(sheets.rows[asking], sheets.rows[members], _PARTNERS + 1)
-            for row, column in np.argwhere(similarities >= LOOKALIKE):
+            for row, column in np.argwhere((similarities >= LOOKALIKE) & (members[nearest] != asking[:, None])):
                 pairs.add((int(asking[row]), int(members[nearest[row, column]])))
     once = [(one, other) for one, other in sorted(pairs) if one < other or (other, one) not in pairs]
     return Lookalikes(pairs=[(sheets.reference(one), sheets.reference(other)) for one, other in once])

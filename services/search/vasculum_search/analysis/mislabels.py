@@ -75,11 +75,12 @@ def judge(rows: Rows, labels: Labels, classes: int) -> Verdicts:
 
 
 def _verdicts(head: Head, rows: Rows, labels: Labels, fitted_as: Labels) -> Verdicts:
-    parts = []
-    for part in blocks(len(rows), len(head.counts)):
+    parts, by_label = [], np.argsort(labels)
+    for part in (by_label[each] for each in blocks(len(rows), len(head.counts))):
         block = head.probabilities(rows[part], fitted_as[part])
         parts.append((block.argmax(1), block.max(1), block[np.arange(len(block)), labels[part]]))
-    best, of_best, of_label = map(np.concatenate, zip(*parts, strict=True))
+    back = np.argsort(by_label)
+    best, of_best, of_label = (np.concatenate(each)[back] for each in zip(*parts, strict=True))
     odds = min(_ODDS_A_RIVAL * (len(head.counts) - 1), _MOST_ODDS)
     return Verdicts(best, of_best, of_label, of_best > odds * of_label)
 

@@ -14,7 +14,7 @@ from vasculum_search.index.payload import country_in, taxon_in
 from vasculum_search.index.store import Condition, Index, Rows
 
 _PAGE = 250  # a search waits while a page is read
-_BLOCK_CELLS = 8_000_000
+_BLOCK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -69,5 +69,5 @@ def most_similar(rows: Rows, among: Rows, count: int) -> tuple[Rows, NDArray[np.
 
 def blocks(rows: int, columns: int) -> Iterator[slice]:
     """Cuts a rows x columns computation into parts of bounded memory."""
-    step = max(1, _BLOCK_CELLS // max(columns, 1))
+    step = max(256, _BLOCK_CELLS // max(columns, 1))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

@@ -70,10 +70,6 @@ class EmbeddedIndex:
         with self._in_use:
             return max(self._shard.unindexed(), self._written)
 
-    def fetch(self, ids: Sequence[str]) -> list[Stored]:
-        with self._in_use:
-            return self._shard.fetch(ids)
-
     def scroll(
         self, where: Sequence[Condition], start: str | None, limit: int, with_vectors: bool = False
     ) -> tuple[list[Stored], str | None]:
@@ -189,14 +185,6 @@ class EmbeddedStore:
 
     def indexes(self) -> list[Index]:
         return list(self._indexes.values())
-
-    def drop(self, space: str) -> None:
-        name = index_name(space)
-        with self._changing:
-            if index := self._indexes.pop(name, None):
-                index.close()
-                (self._folder / name / _POINTER).unlink()
-                shutil.rmtree(self._folder / name, ignore_errors=True)
 
     def check(self) -> None:
         """An open folder has nothing that could be out of reach."""

@@ -55,10 +55,6 @@ class ServerIndex:
         return max(0, (info.points_count or 0) - (info.indexed_vectors_count or 0))
 
     @_reaching_qdrant()
-    def fetch(self, ids: Sequence[str]) -> list[Stored]:
-        return [_stored(record) for record in self.client.retrieve(self.name, ids, with_vectors=True)]
-
-    @_reaching_qdrant()
     def scroll(
         self, where: Sequence[Condition], start: str | None, limit: int, with_vectors: bool = False
     ) -> tuple[list[Stored], str | None]:
@@ -111,14 +107,6 @@ class ServerStore:
         names = [each.name for each in self._client.get_collections().collections]
         ours = [name for name in names if name.rpartition("_")[0] == self._settings.qdrant_prefix]
         return [index for name in ours if (index := self._open(name))]
-
-    @_reaching_qdrant()
-    def drop(self, space: str) -> None:
-        name = self._name(space)
-        with self._changing:
-            self._client.delete_collection(name)
-            self._known.pop(name, None)
-            self._prepared.discard(name)
 
     @_reaching_qdrant()
     def check(self) -> None:

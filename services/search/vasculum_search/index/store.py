@@ -68,8 +68,6 @@ class Index(Protocol):
     def unindexed(self) -> int:
         """Points that a search still has to scan one by one."""
 
-    def fetch(self, ids: Sequence[str]) -> list[Stored]: ...
-
     def scroll(
         self, where: Sequence[Condition], start: str | None, limit: int, with_vectors: bool = False
     ) -> tuple[list[Stored], str | None]: ...
@@ -83,8 +81,6 @@ class Store(Protocol):
     def find_or_create(self, space: str, dimension: int) -> Index: ...
 
     def indexes(self) -> list[Index]: ...
-
-    def drop(self, space: str) -> None: ...
 
     def check(self) -> None:
         """Raises Unavailable."""
