@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: install run test test-cluster lint bench proto pins
+.PHONY: install run test test-cluster lint bench fuzz proto pins
 
 install: .venv/installed
 
@@ -25,6 +25,10 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks
+
+fuzz: .venv/installed-dev
+	$(INSTALL) ".[fuzz]"
+	$(BIN)/python -m fuzz
 
 proto: .venv/installed-dev
 	$(BIN)/python scripts/contracts.py

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 from pydantic import BaseModel
@@ -10,13 +11,14 @@ from vasculum.errors import Unavailable, VasculumError, error_from
 from vasculum.reading import SURE, LabelText, Reading, ReadingOptions
 from vasculum.service.logs import request_id
 from vasculum.service.metrics import FIELDS_READ
+from vasculum.service.work import FILE_HEADER
 from vasculum.wire import PROTOBUF, Vectors
 from vasculum_gateway.settings import GatewaySettings
 
 
 class Peer:
-    def __init__(self, name: str, url: str, token: str) -> None:
-        self.name = name
+    def __init__(self, name: str, url: str, token: str, shared_disk: bool = False) -> None:
+        self.name, self._shared_disk = name, shared_disk
         self._http = httpx.Client(
             base_url=url,
             headers={"X-API-Key": token},
@@ -46,6 +48,8 @@ class Peer:
 
     def send_image(self, path: str, image: Path, **params: Any) -> httpx.Response:
         with image.open("rb") as file:
+            if self._shared_disk:
+                return self.call("POST", path, params=params, headers={FILE_HEADER: quote(bytes(image.absolute()))})
             headers = {"Content-Type": "application/octet-stream"}
             return self.call("POST", path, content=file, params=params, headers=headers)
 
@@ -53,8 +57,8 @@ class Peer:
 class Peers:
     def __init__(self, settings: GatewaySettings) -> None:
         token = settings.cluster_token.get_secret_value() if settings.cluster_token else ""
-        self.reader = Peer("label-reader", settings.reader_url, token)
-        self.embedder = Peer("embedder", settings.embedder_url, token)
+        self.reader = Peer("label-reader", settings.reader_url, token, settings.shared_disk)
+        self.embedder = Peer("embedder", settings.embedder_url, token, settings.shared_disk)
         self.search = Peer("search", settings.search_url, token)
 
     def check_ready(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.types import Lifespan
 
@@ -37,6 +38,7 @@ def create_service(
         responses={"4XX": problem, "5XX": problem},
         generate_unique_id_function=lambda route: route.name,
     )
+    app.state.settings = settings
     answer_with_problems(app)
     app.add_middleware(Guard, settings, authenticate or _cluster_token_check(settings), is_open)
     app.add_middleware(Tracing)
@@ -51,7 +53,7 @@ def create_service(
             await check_ready()
         return {"status": "ready"}
 
-    @app.get("/metrics", tags=["service"], response_class=Response)
+    @app.get("/metrics", tags=["service"], response_class=PlainTextResponse)
     def metrics() -> Response:
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 

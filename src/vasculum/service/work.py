@@ -2,11 +2,13 @@
 
 import asyncio
 import contextvars
+import os
 import tempfile
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar
+from urllib.parse import unquote_to_bytes
 
 from fastapi import Depends, Request
 
@@ -14,6 +16,9 @@ from vasculum.service.metrics import QUEUE_DEPTH, STAGE_SECONDS
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+FILE_HEADER = "X-Vasculum-File"
+"""Stands in for the body among services that share a disk. Copying an archival scan takes longer than decoding it."""
 
 
 def binary_body(media_type: str = "application/octet-stream") -> dict[str, Any]:
@@ -23,6 +28,9 @@ def binary_body(media_type: str = "application/octet-stream") -> dict[str, Any]:
 
 
 async def _body_on_disk(request: Request) -> AsyncIterator[Path]:
+    if request.app.state.settings.shared_disk and (named := request.headers.get(FILE_HEADER)):
+        yield Path(os.fsdecode(unquote_to_bytes(named)))
+        return
     with tempfile.TemporaryDirectory(prefix="vasculum-") as folder:
         path = Path(folder, "body")
         with path.open("wb") as file:
