@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,13 @@ class LocalGateway(NamedTuple):
 
 def default_data_dir() -> Path:
     return platformdirs.user_data_path("vasculum", appauthor=False)
+
+
+def private(store: Path) -> Path:
+    """Closes a file or folder to other users, who may be able to enter the data folder. Not every disk can."""
+    with suppress(OSError):
+        store.chmod(0o700 if store.is_dir() else 0o600)
+    return store
 
 
 def local_gateway() -> LocalGateway | None:

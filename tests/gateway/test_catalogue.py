@@ -68,6 +68,16 @@ def test_a_catalogue_of_the_first_format_opens_whole_and_keeps_its_secrets(setti
         assert ({name: getattr(row, name) for name in layers}, row.revision, row.doubt) == (layers, 3, 0.25)
 
 
+def test_a_remark_in_a_names_column_is_stored_whole(settings):
+    remark = random.Random(0).randbytes(5000).hex()
+    with Catalogue(settings).writing() as session:
+        session.add(CollectionRow(name="c", settings={}))
+        row = specimens.new("c", "shifted")
+        row.supplied = {"genus": remark, "specificEpithet": remark}
+        specimens.save(session, row, ())
+        assert specimens.get(session, "c", "shifted").record["genus"] == remark
+
+
 def test_the_index_finds_what_a_scan_would_through_changes_and_removals(settings):
     chance, catalogue, texts = random.Random(0), Catalogue(settings), {}
     pieces = [*"ab1øЖ山", "1e5", "AND", "NEAR(", *"_*'\"\\:&|!-.  ", "x" * 700]

@@ -135,3 +135,9 @@ def test_ctrl_c_stops_all_four_and_a_lost_index_fills_again(own):
     shutil.rmtree(own.data_dir / "index")
     own.start()
     eventually(lambda: [hit.id for hit in own.client.search(sheet(2), limit=1)] == ["2"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="file modes")
+@pytest.mark.parametrize("store", ["catalogue.sqlite", "catalogue.sqlite-wal", "jobs.sqlite", "images", "index"])
+def test_the_stores_are_their_owners_alone_in_any_data_folder(stack, store):
+    assert (stack.data_dir / store).stat().st_mode & 0o077 == 0

@@ -12,6 +12,7 @@ from obstore.store import LocalStore, ObjectStore, from_url
 from vasculum.digests import file_digest
 from vasculum.errors import Conflict, Unavailable
 from vasculum.images import open_image
+from vasculum.local import private
 from vasculum_gateway.catalogue.tables import ImageRow
 from vasculum_gateway.locations import Locations, SourceSettings
 from vasculum_gateway.locations import scratch_file as scratch_file
@@ -35,8 +36,9 @@ class ImageStore:
         self.blobs: ObjectStore = (
             from_url(settings.image_store_url, retry_config={"max_retries": 2})
             if settings.image_store_url
-            else LocalStore(settings.data_dir / "images", mkdir=True)
+            else LocalStore(settings.make_data_dir() / "images", mkdir=True)
         )
+        private(settings.data_dir / "images")
 
     def describe(self, file: Path, location: str | None = None) -> ImageRow:
         """Refuses what is not an image or is too large, from the header alone."""

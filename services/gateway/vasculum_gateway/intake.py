@@ -81,6 +81,18 @@ def read_from(row: SpecimenRow) -> str | None:
 
 def attach(gateway: Gateway, session: Session, row: SpecimenRow, examined: Examined, first: bool = True) -> bool:
     """Puts the image first, or else last, and keeps the others. Says whether anything changed."""
+    image, filename = _catalogued(gateway, session, examined), examined.upload.filename
+    if first and examined.reading:
+        _replace_reading(row, examined.reading, filename)
+        _link(row, image, filename, first=True)
+    elif all(link.sha256 != image.sha256 for link in row.images):
+        _link(row, image, filename, first=read_from(row) == image.sha256)
+    else:
+        return bool(examined.vectors)
+    return True
+
+
+def _catalogued(gateway: Gateway, session: Session, examined: Examined) -> ImageRow:
     image = session.get(ImageRow, examined.image.sha256)
     if not image:
         gateway.images.keep(examined.image, examined.upload.file)  # a deletion may have removed it meanwhile
@@ -90,30 +102,22 @@ def attach(gateway: Gateway, session: Session, row: SpecimenRow, examined: Exami
     session.flush()
     for vectors in examined.vectors:
         session.merge(VectorRow(sha256=image.sha256, space=vectors.space, values=vectors.rows.astype("<f4").tobytes()))
-    if not first or not examined.reading:
-        is_known = any(link.sha256 == image.sha256 for link in row.images)
-        return (
-            bool(examined.vectors)
-            if is_known
-            else _link(row, image, examined.upload.filename, read_from(row) == image.sha256)
-        )
-    if (
-        row.reviewed_at
-        and merge(examined.reading.record, row.supplied, row.corrected).record.items() - row.record.items()
-    ):
+    return image
+
+
+def _replace_reading(row: SpecimenRow, reading: Reading, filename: str | None) -> None:
+    if row.reviewed_at and merge(reading.record, row.supplied, row.corrected).record.items() - row.record.items():
         row.reviewed_by = row.reviewed_at = None  # nobody has seen the new values
-    row.reading = examined.reading.model_dump(mode="json") | {"source": examined.upload.filename}
-    return _link(row, image, examined.upload.filename, first=True)
+    row.reading = reading.model_dump(mode="json") | {"source": filename}
 
 
-def _link(row: SpecimenRow, image: ImageRow, filename: str | None, first: bool) -> bool:
+def _link(row: SpecimenRow, image: ImageRow, filename: str | None, first: bool) -> None:
     links = {each.sha256: each for each in row.images}
     own = links.pop(image.sha256, None) or SpecimenImageRow(sha256=image.sha256, image=image, position=0)
     own.filename = filename
     row.images = [own, *links.values()] if first else [*links.values(), own]
     for position, each in enumerate(row.images):
         each.position = position
-    return True
 
 
 def supply(row: SpecimenRow, record: Record) -> bool:

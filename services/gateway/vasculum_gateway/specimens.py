@@ -19,6 +19,7 @@ from vasculum_gateway.protection import is_protected
 from vasculum_gateway.text_search import entry_of
 
 MAX_ID_CHARACTERS = 200
+_LONGEST_NAME = 200  # PostgreSQL indexes no long text
 SUBROUTES = ("image", "thumbnail", "similar", "identify", "mask", "changes", "suggestions", "tiles", "undo")
 
 
@@ -106,7 +107,8 @@ def derive(row: SpecimenRow, protected_names: Collection[str], shares_protected_
     reading = row.reading or {}
     merged = merge(reading.get("record", {}), row.supplied, row.corrected)
     record = row.record = {**merged.record, "occurrenceID": row.supplied.get("occurrenceID", row.occurrence_id)}
-    row.family, row.genus, row.species = record.get("family"), record.get("genus"), species_of(record)
+    names = (record.get("family"), record.get("genus"), species_of(record))
+    row.family, row.genus, row.species = (str(name)[:_LONGEST_NAME] if name else None for name in names)
     row.protected = shares_protected_sheet or is_protected(row, protected_names)
     row.doubt = doubt_of(merged, reading, row.supplied, row.corrected)
     row.revision, row.updated_at = row.revision + 1, now()

@@ -15,6 +15,7 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from vasculum.errors import Unavailable
+from vasculum.local import private
 from vasculum_gateway.settings import GatewaySettings
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -24,7 +25,8 @@ _ADVISORY_LOCK = 0x76617363
 def database_url(settings: GatewaySettings, local_file: str) -> URL:
     if settings.database_url:
         return make_url(settings.database_url.get_secret_value())
-    return URL.create("sqlite", database=str(settings.make_data_dir() / local_file))
+    (file := settings.make_data_dir() / local_file).touch(0o600)
+    return URL.create("sqlite", database=str(private(file)))
 
 
 class Catalogue:

@@ -16,6 +16,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from vasculum.local import private
 from vasculum.service.locks import only_process
 from vasculum_search.index import shard
 from vasculum_search.index.shard import Shard
@@ -162,7 +163,7 @@ class EmbeddedStore:
         # Edge refuses a second process too, but its attempt can break the first one's writes.
         self._ownership = ExitStack()
         self._ownership.enter_context(only_process(data_dir, "search"))
-        self._folder = folder
+        self._folder = private(folder)
         self._build_threshold = build_threshold
         self._changing = threading.Lock()
         self._indexes = {
