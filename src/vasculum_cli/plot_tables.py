@@ -41,10 +41,12 @@ def plots_at(paths: list[Path]) -> list[Plot]:
 def read_plots(table: Path, *required: str) -> list[Plot]:
     """One row a photo with its species apart by "|", ";" or ",", or one row for each species of a photo."""
     plots: dict[Path, Plot] = {}
+    spellings: dict[str, str] = {}
     for row in _rows(table, *required):
         file = table.parent / row["file"].replace("\\", "/")
         plot = plots.setdefault(file, Plot(file))
-        plot.transect = row.get("transect") or plot.transect
+        if transect := row.get("transect"):
+            plot.transect = spellings.setdefault(transect.casefold(), transect)
         plot.species |= {comparable(name) for name in _BETWEEN_NAMES.split(row.get("species", "")) if name.strip()}
     return list(plots.values())
 

@@ -140,7 +140,7 @@ def test_train_survey_and_evaluate(stack, tmp_path):
     plot("Iris azurea", "Poa viridis").save(tmp_path / "b.jpg")
     (truth := tmp_path / "truth.csv").write_text(
         "Plots of 2026\nFile;Transect;Species\na.jpg;north;Rosa rubra L., Poa viridis\n\nb.jpg;south;Iris azurea\n"
-        "b.jpg;south;POA VIRIDIS\n",
+        "b.jpg;South;POA VIRIDIS\n",
         encoding="utf-8",
     )
     (thresholds := tmp_path / "thresholds.csv").write_text("transect;threshold\nsouth;1,0E+00\n", encoding="utf-8")

@@ -144,7 +144,7 @@ def download(repository: str, revision: str = "main") -> Path:
     from huggingface_hub import constants, hf_hub_download, logging, try_to_load_from_cache
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
-    logging.set_verbosity_error()  # or it prints each of its retries
+    logging.get_logger().setLevel("ERROR")  # or it prints each of its retries
     for name in ("config.json", _WEIGHTS_FILE):
         cached = try_to_load_from_cache(repository, name, revision=revision)
         try:

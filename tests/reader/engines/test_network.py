@@ -82,7 +82,8 @@ def test_a_loop_closes_the_field_and_a_forced_tag_shows_in_the_probability():
 
 def test_decoded_text_is_unescaped():
     assert tags.plain(r" Sim\u00e1k <sep/> <u0031/>9  km ") == "Simák | 19 km"
-    assert tags.plain(r"\ud800").encode()
+    assert tags.plain(r"\ud800 <ud800/> <u0d800/> <uffffff/>").encode()
+    assert tags.plain(tags.letter_token("\U0001d504")) == "\U0001d504"
 
 
 def test_callers_that_arrive_during_a_batch_share_the_next():

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 PROMPT = "<s_herbarium>"
 SEPARATOR = "<sep/>"
 
-_ESCAPED_LETTER = re.compile(r"<u([0-9a-f]{4,6})/>|\\u(?!d[89a-f])([0-9a-f]{4})", re.IGNORECASE)
+_NO_SURROGATE = "(?!d[89a-f])[0-9a-f]{4}"
+_ESCAPED_LETTER = re.compile(rf"<u({_NO_SURROGATE}|(?:10|[1-9a-f])[0-9a-f]{{4}})/>|\\u({_NO_SURROGATE})", re.IGNORECASE)
 
 
 def opening(key: str) -> str:
