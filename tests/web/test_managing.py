@@ -52,6 +52,8 @@ def test_the_download_cookie_opens_nothing_but_an_export(stack, collection):
 def test_the_encoder_is_changed_and_the_old_one_removed(page, visit, stack, collection):
     for seed in range(2):
         stack.client.put_specimen(collection, str(seed), sheet(seed, 100))
+    other = stack.client.put_collection(f"{collection}-other").name
+    stack.client.put_specimen(other, "0", sheet(0, 100))
     [old] = stack.client.indexes(collection)
     visit("settings")
     page.get_by_label("Another encoder").select_option("dinov2-small")
@@ -60,7 +62,9 @@ def test_the_encoder_is_changed_and_the_old_one_removed(page, visit, stack, coll
     page.get_by_role("row", name=old.model).get_by_role("button", name="Remove").click()
     page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     expect(page.get_by_role("row", name=old.model)).to_have_count(0)
-    assert [hit.id for hit in stack.client.similar(collection, "0")] == ["1"]
+    visit("similar", id="0", everywhere="true")
+    expect(page.get_by_text("they have another encoder")).to_contain_text(other)
+    expect(page.get_by_role("list", name="Similar sheets").get_by_role("link").first).to_be_visible()
 
 
 def test_an_administrator_deletes_a_sheet(page, visit, stack, collection):

@@ -19,7 +19,7 @@ from vasculum_gateway.indexing import SUCCESSOR, indexes_of, lacking_vectors
 from vasculum_gateway.jobs import Progress, job_kind
 
 BUILD = "build-index"
-_PAGE = 64
+_IMAGES_A_WORKER = 8  # in one step: few enough that the progress is seen to move
 
 
 def describe(session: Session, index: IndexRow) -> NamedIndex:
@@ -81,16 +81,16 @@ def build_step(gateway: Gateway, job: JobRow) -> Progress:
     if "release" in cursor:
         _release(gateway, job.collection, cursor["release"])
         return Progress(job.done, job.done, result=job.result)
-    of_collection = SpecimenRow.collection == job.collection
+    of_collection, size = SpecimenRow.collection == job.collection, _IMAGES_A_WORKER * gateway.settings.workers
     with gateway.catalogue.reading() as session:
         if not session.get(IndexBuildRow, (job.collection, job.arguments["name"])):
             return Progress(job.done, job.done)
         index = session.get_one(IndexRow, (job.collection, job.arguments["name"]))
         total = job.total or session.scalar(select(func.count()).where(of_collection)) or 0
         following = select(SpecimenRow.id).where(of_collection, SpecimenRow.id > cursor["after"])
-        page = session.scalars(following.order_by(SpecimenRow.id).limit(_PAGE)).all()
+        page = session.scalars(following.order_by(SpecimenRow.id).limit(size)).all()
         due = SpecimenRow.id.in_(page) if page else SpecimenRow.id.not_in(cursor["unreadable"])
-        lacking = session.execute(lacking_vectors(index).where(due).limit(_PAGE)).all()
+        lacking = session.execute(lacking_vectors(index).where(due).limit(size)).all()
     if not page and not lacking:
         return _complete(gateway, job, index, cursor["unreadable"])
     unreadable = cursor["unreadable"] + _embed(gateway, index, dict(lacking))

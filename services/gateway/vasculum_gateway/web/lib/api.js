@@ -36,7 +36,8 @@ export async function request(method, path, { query, json, form, signal } = {}) 
     }
     const { detail } = await response.json().catch(() => ({}));
     if (response.status === 401 && key === currentKey()) signOut(detail);
-    throw new ApiError(detail ?? `The server answered ${response.status} ${response.statusText}.`, response.status);
+    const cause = detail?.replaceAll(/(^|; )(?:body|query)\./g, "$1"); // which part of the request is nothing to the user
+    throw new ApiError(cause ?? `The server answered ${response.status} ${response.statusText}.`, response.status);
   }
 }
 

@@ -6,13 +6,15 @@ import { Failure } from "./states.js";
 
 const KINDS = { edit: "Edit across a selection", accept: "Accept unseen", "build-index": "Change of encoder" };
 const LOOKS = { succeeded: "good", failed: "bad" };
-const COUNTED = ["created", "updated", "changed", "unchanged", "kept", "failed"];
+const COUNTED = ["created", "updated", "changed", "unchanged", "kept", "failed", "with_warnings"];
 
 export function Job({ job, onChange }) {
   const { canWrite } = useWorkspace();
   const action = useAction();
   const title = KINDS[job.kind] ?? capitalised(job.kind.replaceAll("-", " "));
-  const counts = COUNTED.filter((name) => job.result?.[name]).map((name) => `${number(job.result[name])} ${name}`);
+  const counts = COUNTED.filter((name) => job.result?.[name]).map(
+    (name) => `${number(job.result[name])} ${name.replace("_", " ")}`,
+  );
   const progress = isRunning(job) && job.total > 0 && `${number(job.done)} of ${number(job.total)}`;
   const cancel = () => action.run(() => send("POST", `v1/jobs/${job.id}/cancel`).then(onChange));
   return html`<div class="job">

@@ -30,13 +30,18 @@ export function Similar({ query }) {
   const file = uploads.get(query.upload);
   const count = Math.min(MOST, Number(query.count) || STEP);
   const path = id && specimenPath({ collection, id });
-  const scope = { collections: everywhere ? collections.map((each) => each.name) : collection, index, region };
+  const reach = useLoad(
+    (signal) => reachOf(everywhere ? collections.map((each) => each.name) : [], collection, index, signal),
+    [everywhere, index],
+  );
+  const scope = { collections: reach.data?.searched, index, region };
   const search = { ...scope, ...chosen(FILTERS, query), sort, limit: count, among: count };
 
-  const ask = (stored, uploaded, options) => (signal) =>
-    id
-      ? get(`${path}/${stored}`, options, signal)
-      : file && call("POST", `v1/${uploaded}`, { query: options, form: { file }, signal });
+  const ask = (stored, uploaded, options) => async (signal) => {
+    if (!reach.data) return;
+    if (id) return get(`${path}/${stored}`, options, signal);
+    return file && call("POST", `v1/${uploaded}`, { query: options, form: { file }, signal });
+  };
   const specimen = useLoad((signal) => id && get(path, {}, signal), [id]);
   const found = useLoad(ask("similar", "search", search), [id, file, JSON.stringify(search)]);
   const identification = useLoad(ask("identify", "identify", scope), [id, file, JSON.stringify(scope)]);
@@ -70,8 +75,8 @@ export function Similar({ query }) {
       href=${link(collection, "similar", { ...query, with: hit.id, in: hit.collection })}
       note=${html`<span title="Similarity">${joined(hit.collection !== collection && hit.collection, hit.score.toFixed(2))}</span>`}
     />`;
-  const results = ({ hits, not_searched }) =>
-    html`${not_searched.length > 0 && html`<p class="notice">Left out, because another model indexed them: ${not_searched.join(", ")}</p>`}
+  const results = ({ hits }) =>
+    html`${reach.data.leftOut.length > 0 && html`<p class="notice">Left out, because they have another encoder: ${reach.data.leftOut.join(", ")}</p>`}
     ${
       hits.length
         ? html`<ul class="gallery" aria-label="Similar sheets">
@@ -121,9 +126,19 @@ export function Similar({ query }) {
         <summary>Filters</summary>
         <${Filters} filters=${FILTERS} query=${query} />
       </details>
-      <${Loaded} from=${found} text="Searching…">${results}<//>
+      <${Loaded} from=${reach.error ? reach : found} text="Searching…">${results}<//>
     </section>
   </div>`;
+}
+
+/** Of the named collections, those that share an encoder with `own` and can be searched with it, and the rest. */
+async function reachOf(names, own, index, signal) {
+  const indexesOf = async (name) =>
+    (await get(`${collectionPath(name)}/indexes`, {}, signal)).indexes.filter((it) => it.ready);
+  const all = new Map(await Promise.all(names.map(async (name) => [name, await indexesOf(name)])));
+  const space = all.get(own)?.find((it) => (index ? it.name === index : it.default))?.space;
+  const differs = (name) => space && all.get(name).length > 0 && !all.get(name).some((it) => it.space === space);
+  return { searched: [own, ...names.filter((name) => name !== own && !differs(name))], leftOut: names.filter(differs) };
 }
 
 function Models({ index = "" }) {
@@ -134,7 +149,7 @@ function Models({ index = "" }) {
     .map((each) => [each.default ? "" : each.name, `${each.name} (${each.model})`]);
   return (
     options.length > 1 &&
-    html`<${Labelled} label="Model"
+    html`<${Labelled} label="Encoder"
       ><${Choice} value=${index} options=${options} onChoose=${(index) => refine({ index })}
     /><//>`
   );

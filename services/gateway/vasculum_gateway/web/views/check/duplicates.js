@@ -53,6 +53,7 @@ function Group({ group: { key, kind, specimens, conflicts, dismissed } }) {
     dismissed=${dismissed}
     dismiss=${dismiss}
   >
+    ${kind === "image" && html`<p class="faint">If one sheet was stored twice, open the spare copy and delete it.</p>`}
     <ul class="gallery">
       ${specimens.map((sheet) => html`<${Card} sheet=${sheet} note=${sheet.collection !== collection && sheet.collection} />`)}
     </ul>

@@ -54,7 +54,7 @@ function Mislabel({ sheet, rank }) {
   return html`<${Finding}
     id=${id}
     label=${id}
-    title=${html`Filed as <i>${label}</i>, looks like <i>${suggested}</i> <span class="chip doubt">${percent(sheet.probability)}</span>`}
+    title=${html`Filed as <i>${label}</i>, looks like <i>${suggested}</i> <span class="chip doubt">${percent(sheet.probability)} against ${percent(sheet.label_probability, 1)}</span>`}
     choices=${[["Rename", rename]]}
     dismissed=${sheet.dismissed}
     dismiss=${(dismissed) => send("PUT", `${collectionPath(collection)}/mislabels/dismissed`, { id, label, dismissed })}

@@ -21,7 +21,7 @@ export function colouring(map, by) {
   for (const code of codes) sizes.set(code, (sizes.get(code) ?? 0) + 1);
   const known = [...sizes.keys()]
     .filter((code) => code >= 0)
-    .sort((a, b) => (by === "decade" ? a - b : sizes.get(b) - sizes.get(a)));
+    .sort((a, b) => (by === "decade" ? a - b : sizes.get(b) - sizes.get(a) || nameOf(a).localeCompare(nameOf(b))));
   const groups = known.map((code, rank) => {
     const colour = by === "decade" ? ramp(rank / Math.max(1, known.length - 1)) : PALETTE[rank];
     return {

@@ -20,7 +20,7 @@ export function Exports() {
   const { collection, collections, canWrite } = useWorkspace();
   const action = useAction();
   const [limits, setLimits] = useState({});
-  const { publication } = collections.find((each) => each.name === collection).settings;
+  const publication = collections.find((each) => each.name === collection)?.settings.publication ?? {};
   const lacking = Object.keys(GBIF_NEEDS)
     .filter((name) => !publication[name])
     .map((name) => GBIF_NEEDS[name]);
