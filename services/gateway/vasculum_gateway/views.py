@@ -1,12 +1,10 @@
 """What a caller is shown of a specimen. Every route that returns a record goes through here."""
 
-from typing import Any
-
-from vasculum.api.specimens import ImageInfo, Layer, Specimen
+from vasculum.api.specimens import ImageInfo, Specimen
 from vasculum.darwin_core import Record
 from vasculum.reading import Identification, Reading
-from vasculum_gateway.agreement import agree
 from vasculum_gateway.catalogue.tables import SpecimenRow
+from vasculum_gateway.determinations import determinations
 from vasculum_gateway.keys import Caller
 from vasculum_gateway.layers import disagreements, merge
 from vasculum_gateway.protection import public_record
@@ -35,17 +33,6 @@ def shown_specimen(row: SpecimenRow, caller: Caller) -> Specimen:
             **{name: {} for name in ("supplied", "corrected")},
         }
     )
-
-
-def determinations(row: SpecimenRow) -> list[tuple[dict[str, Any], Layer]]:
-    """The herbarium's history, after those on the labels that it lacks."""
-    supplied = row.supplied_identifications
-    read = [
-        each
-        for each in (row.reading or {}).get("identifications", ())
-        if not any(agree("scientificName", each["scientificName"], known.get("scientificName")) for known in supplied)
-    ]
-    return [*((each, "read") for each in read), *((each, "supplied") for each in supplied)]
 
 
 def _whole(row: SpecimenRow) -> Specimen:

@@ -17,12 +17,12 @@ from vasculum_gateway import specimens
 from vasculum_gateway.agreement import iso_country
 from vasculum_gateway.catalogue.exchange import ExportMarkRow
 from vasculum_gateway.catalogue.tables import SpecimenImageRow, SpecimenRow
+from vasculum_gateway.determinations import determinations
 from vasculum_gateway.keys import Caller
 from vasculum_gateway.layers import WHOLE_OF, merge
 from vasculum_gateway.protection import public_record
-from vasculum_gateway.views import determinations
 
-PAGE = 1000
+PAGE = 250
 
 
 @dataclass
@@ -120,7 +120,9 @@ class Selection:
             record = {term: value for term, value in record.items() if term not in unsure}
             filled, unsure = [term for term in filled if term in record], []
             if not row.reviewed_at:
-                history = [_sure_part(each, record) if layer == "read" else (each, layer) for each, layer in history]
+                history = [
+                    (each if layer == "supplied" else _sure_part(each, record), layer) for each, layer in history
+                ]
         return Shown(row, record, withheld, filled, unsure, [each for each in history if each[0]])
 
 
@@ -129,7 +131,7 @@ def confidence(row: SpecimenRow, term: str) -> float:
     return stated.get(term, stated.get(WHOLE_OF.get(term, ""), 1))
 
 
-def _sure_part(determination: dict[str, Any], record: Record) -> tuple[dict[str, Any], Layer]:
+def _sure_part(determination: dict[str, Any], record: Record) -> dict[str, Any]:
     """Only the current determination has confidences."""
     kept = {term: value for term, value in determination.items() if record.get(term, "") == value}
-    return kept if "scientificName" in kept else {}, "read"
+    return kept if "scientificName" in kept else {}
