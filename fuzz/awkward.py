@@ -14,7 +14,8 @@ import httpx
 from fuzz.confinement import Scene, confined, existing
 from tests.exchange.support import card
 
-_TEXTS = ["a\0b", "\ud800", "", "%_\\'\"", "²", "ö" * 6000, "0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00"]
+_LONG = "".join(random.Random(0).choices("abcdefghijklmnopqrstuvwxyzö", k=6000))  # too mixed to be compressed
+_TEXTS = ["a\0b", "\ud800", "", "%_\\'\"", "²", _LONG, "0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00"]
 _NUMBERS = [2**31, 2**63, -(10**400), float("nan"), float("inf")]
 _NESTED = "nested"
 _USUAL = {
@@ -28,15 +29,13 @@ def faults(http: httpx.Client, scene: Scene) -> Iterator[str]:
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             for what, known, query, body in _requests(operation, document):
-                known = (
-                    existing(path, scene, chance) | ({"id": "spare", "batch": 2} if method == "delete" else {}) | known
-                )
+                known = existing(method, path, scene, chance) | known
                 address = path.format(**{name: _quoted(value) for name, value in known.items()})
                 address += "?" + "&".join(f"{name}={_quoted(value)}" for name, value in query.items())
                 try:
-                    status = http.request(method, address, **_encoded(operation, confined(path, body, scene, chance)))
-                    if status.is_server_error:
-                        yield f"{method} {path} with {what}: {status.status_code} {status.text[:150]}"
+                    reply = http.request(method, address, **_encoded(operation, confined(path, body, scene, chance)))
+                    if reply.is_server_error and "Try again shortly" not in reply.text:
+                        yield f"{method} {path} with {what}: {reply.status_code} {reply.text[:150]}"
                 except httpx.TransportError as error:
                     yield f"{method} {path} with {what}: {error!r}"
 
@@ -80,9 +79,7 @@ def _awkward(schema: Any, document: Any) -> Iterator[Any]:
             yield from ([value] for value in _awkward(each["items"], document))
         elif kind == "object":
             free = each.get("additionalProperties")
-            inner = each.get("properties") or dict.fromkeys(
-                ("locality", "year"), free if isinstance(free, dict) else {}
-            )
+            inner = each.get("properties") or dict.fromkeys(("genus", "year"), free if isinstance(free, dict) else {})
             usual = _usual(each, document)
             yield from (usual | {name: _TEXTS[0]} for name in _TEXTS[:2])
             for name in sorted(inner.keys() - {"file"}):

@@ -37,7 +37,9 @@ def confined(path: str, body: Any, scene: Scene, chance: random.Random) -> Any:
     return {k: chance.choice(own[k]) if k in own else v for k, v in given if k in own or k in _NO_ADDRESS}
 
 
-def existing(path: str, scene: Scene, chance: random.Random) -> dict[str, Any]:
+def existing(method: str, path: str, scene: Scene, chance: random.Random) -> dict[str, Any]:
     """Path parameters that name something. What is deleted is not what the other routes need."""
     specimen = chance.choice(scene.jobs) if path.startswith("/v1/jobs") else chance.choice("0123")
-    return {"collection": "main", "id": specimen, "name": "second", "batch": 1, "number": chance.choice((1, 2))}
+    known = {"collection": "main", "id": specimen, "name": "second", "batch": 1, "number": chance.choice((1, 2))}
+    spare = {"collection": "spare"} if path.endswith("{collection}") else {"id": "spare", "batch": 2}
+    return known | spare if method.upper() == "DELETE" else known

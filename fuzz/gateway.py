@@ -19,6 +19,7 @@ from tests.stack import Stack, sheet
 
 MOST_BYTES = 4 * 2**30
 _CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+_CONFIGURATION = 'checks.not_a_server_error.expected-statuses = ["2xx", "3xx", "4xx", "503"]'  # 503 sheds load
 
 
 def run(folder: Path, examples: int, on_postgres: bool) -> bool:
@@ -41,6 +42,7 @@ def seeded(folder: Path, on_postgres: bool) -> Iterator[tuple[Stack, Scene]]:
         stack.env |= running.enter_context(postgres(folder)).settings if on_postgres else {}
         client = running.enter_context(stack).client
         client.put_collection("main")
+        client.put_collection("spare")
         for number, name in enumerate(("0", "1", "2", "3", "spare")):
             client.put_specimen("main", name, sheet(number, 600), {"scientificName": f"Poa {'ab'[number % 2] * 4}"})
         for name in ("0", "1"):
@@ -52,6 +54,7 @@ def seeded(folder: Path, on_postgres: bool) -> Iterator[tuple[Stack, Scene]]:
 
 
 def schemathesis(url: str, key: str, scene: Scene, folder: Path, *options: str) -> bool:
+    (folder / "schemathesis.toml").write_text(_CONFIGURATION, "utf-8")
     hooks = {"SCHEMATHESIS_HOOKS": "fuzz.hooks", "FUZZ_SCENE": json.dumps(scene), "PYTHONPATH": str(Path.cwd())}
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json", f"--checks={_CHECKS}"]
     command += [f"--header=X-API-Key: {key}", "--phases=coverage,fuzzing", "--continue-on-failure", "--no-shrink"]

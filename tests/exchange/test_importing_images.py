@@ -113,6 +113,14 @@ def test_a_cancelled_import_calls_its_webhook_once(stack, client, collection, we
     assert kinds.count("webhook") == 1
 
 
+def test_imports_that_wait_for_uploads_hold_up_no_other_job(stack, client, collection):
+    waiting = [client.start_uploads(collection, ["a.png"]) for _ in range(5)]
+    eventually(lambda: all(client.job(job.id).status == "running" for job in waiting))
+    assert client.wait(client.reindex(collection)).status == "succeeded"
+    for job in waiting:
+        stack.http.post(f"/v1/jobs/{job.id}/cancel")
+
+
 def test_an_image_on_the_web_can_stay_there(stack, client, collection, web):
     web.pages["/a.png"] = card(13)
     run(client, collection, source=f"{web.url}/a.png", in_place=True)

@@ -107,6 +107,10 @@ def test_an_archive_withholds_unless_told_and_never_thins_out_its_original(clien
     assert client.specimen(collection, "1") == before
     run(client, other, export(client, collection, "dwca", with_protected=True))
     assert (client.specimen(other, "1").record, client.specimen(other, "1").protected) == (before.record, True)
+    unsafe = client.request(
+        "GET", f"/v1/collections/{collection}/export", params={"format": "dwca", "with_protected": True}
+    )
+    assert f"{collection}-with-protected-dwca.zip" in unsafe.headers["Content-Disposition"]
     with pytest.raises(Forbidden):
         export(visitor, collection, "dwca", with_protected=True)
 

@@ -40,6 +40,7 @@ def test_a_restored_installation_is_the_same(stack, second):
     assert list(second.client.specimens("kept")) == list(stack.client.specimens("kept"))
     assert second.client.collection("kept") == stack.client.collection("kept")
     assert second.client.image("kept", "1") == card(40)
+    assert [each.id for each in second.client.specimens("kept", q="Tromsø")] == ["2"]
     changes = "/v1/collections/kept/specimens/2/changes"
     assert second.client.request("GET", changes).json() == stack.http.get(changes).json()
     eventually(lambda: [hit.id for hit in second.client.similar("kept", "1")] == ["2"])
@@ -52,7 +53,8 @@ def test_every_table_is_in_the_backup_and_an_earlier_one_still_restores(second, 
     with closing(sqlite3.connect(tmp_path / "catalogue.sqlite")) as catalogue, ZipFile(earlier) as packed:
         counted = json.loads(packed.read("manifest.json"))["rows"]
         tables = {name for (name,) in catalogue.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-        assert tables - counted.keys() == {"alembic_version", "replicas", "sqlite_sequence"}
+        derived = {name for name in tables if name.startswith("full_text")}
+        assert tables - derived - counted.keys() == {"alembic_version", "replicas", "sqlite_sequence"}
         assert {name: catalogue.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in counted} == counted
         assert (
             catalogue.execute("SELECT corrected FROM specimens WHERE collection = 'kept'").fetchall() == [("{}",)] * 2
@@ -142,7 +144,7 @@ def test_a_relative_image_url_is_the_portals(second):
 def test_an_imported_checklist_protects_synonyms(second):
     (second.folder / "names.csv").write_text(WCVP, encoding="utf-8")
     second.stack.command("names", "import", second.folder / "names.csv")
-    second.client.put_collection("rare", protected_taxa=["pulsatilla patens", "Orchidaceae"])
+    second.client.put_collection("synonyms", protected_taxa=["pulsatilla patens", "Orchidaceae"])
     names = ["Anemone flavescens", "Satyrium nigrum", "Anemone nemorosa"]
-    run(second.client, "rare", table(*({"barcode": n, "taxon": name} for n, name in enumerate(names, 1))))
-    assert [each.protected for each in second.client.specimens("rare")] == [True, True, False]
+    run(second.client, "synonyms", table(*({"barcode": n, "taxon": name} for n, name in enumerate(names, 1))))
+    assert [each.protected for each in second.client.specimens("synonyms")] == [True, True, False]

@@ -11,9 +11,9 @@ from fastapi.security import APIKeyHeader, HTTPBearer
 from vasculum.api.keys import Role
 from vasculum.errors import BadInput
 from vasculum_gateway.gateway import Gateway
-from vasculum_gateway.image_store import scratch_file
 from vasculum_gateway.intake import Upload
 from vasculum_gateway.keys import Caller
+from vasculum_gateway.locations import scratch_file
 
 SPECIMEN = "/v1/collections/{collection}/specimens/{id:path}"
 
@@ -58,7 +58,7 @@ async def _check_storable(request: Request) -> None:
         raise BadInput("The JSON holds a NUL character.")
 
 
-def _upload(file: UploadFile) -> Iterator[Upload]:
+def on_disk(file: UploadFile) -> Iterator[Upload]:
     with scratch_file() as path:
         with path.open("wb") as copy:
             shutil.copyfileobj(file.file, copy, 2**20)
@@ -66,11 +66,11 @@ def _upload(file: UploadFile) -> Iterator[Upload]:
 
 
 def _optional_upload(file: UploadFile | None = None) -> Iterator[Upload | None]:
-    yield from _upload(file) if file else [None]
+    yield from on_disk(file) if file else [None]
 
 
 TheGateway = Annotated[Gateway, Depends(_gateway)]
-Uploaded = Annotated[Upload, Depends(_upload)]
+Uploaded = Annotated[Upload, Depends(on_disk)]
 MaybeUploaded = Annotated[Upload | None, Depends(_optional_upload)]
 
 # Each also checks that the key is for the collection in the route's path, and that what is to be written can be.

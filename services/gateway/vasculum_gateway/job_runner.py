@@ -19,7 +19,6 @@ from vasculum_gateway.gateway import Gateway
 
 HEARTBEAT_SECONDS = 2
 MISSED_HEARTBEATS = 5
-_JOBS_AT_ONCE = 4
 log = logging.getLogger(__name__)
 
 
@@ -57,7 +56,8 @@ def running_jobs(gateway: Gateway, stop: threading.Event) -> Iterator[None]:
         _beat(gateway, replica)
         threading.Thread(target=_watch_replicas, args=(gateway, replica, stop), daemon=True).start()
     DBOS.launch()
-    DBOS.register_queue(jobs.QUEUE, worker_concurrency=_JOBS_AT_ONCE, polling_interval_sec=0.2)
+    for queue, at_once in jobs.QUEUES.items():
+        DBOS.register_queue(queue, worker_concurrency=at_once, polling_interval_sec=0.2)
     _enqueue_unfinished(gateway)
     try:
         yield
@@ -69,9 +69,9 @@ def running_jobs(gateway: Gateway, stop: threading.Event) -> Iterator[None]:
 def _enqueue_unfinished(gateway: Gateway) -> None:
     """For a crash between storing a job and queueing it. DBOS ignores a job that it already has."""
     with gateway.catalogue.reading() as session:
-        unfinished = session.scalars(select(JobRow.id).where(JobRow.status.in_(UNFINISHED))).all()
-    for job_id in unfinished:
-        jobs.enqueue(job_id)
+        unfinished = session.scalars(select(JobRow).where(JobRow.status.in_(UNFINISHED))).all()
+    for job in unfinished:
+        jobs.enqueue(job)
 
 
 def _watch_replicas(gateway: Gateway, replica: str, stop: threading.Event) -> None:

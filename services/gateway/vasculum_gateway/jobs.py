@@ -18,7 +18,8 @@ from vasculum_gateway.catalogue.tables import JobRow, now
 from vasculum_gateway.gateway import Gateway
 
 log = logging.getLogger(__name__)
-QUEUE = "jobs"
+QUEUES = {"jobs": 4, "import": 32}
+"""How many run at once. An import may wait long for uploads, so its kind has a queue in which it holds up no other."""
 WORKFLOW = "job"
 
 
@@ -55,7 +56,7 @@ def start(gateway: Gateway, kind: str, collection: str, arguments: dict[str, Any
     row = new(kind, collection, arguments)
     with gateway.catalogue.writing() as session:
         session.add(row)
-    enqueue(row.id)
+    enqueue(row)
     return row
 
 
@@ -78,10 +79,11 @@ def describe(row: JobRow) -> Job:
     return Job(**stored, seconds_remaining=remaining)
 
 
-def enqueue(job_id: str) -> None:
-    options: EnqueueOptions = {"queue_name": QUEUE, "workflow_name": WORKFLOW, "workflow_id": job_id}
+def enqueue(job: JobRow) -> None:
+    queue = job.kind if job.kind in QUEUES else "jobs"
+    options: EnqueueOptions = {"queue_name": queue, "workflow_name": WORKFLOW, "workflow_id": job.id}
     # In an empty context, because DBOS refuses to queue from inside another job's step.
-    contextvars.Context().run(DBOS.enqueue_workflow_with_options, options, job_id)
+    contextvars.Context().run(DBOS.enqueue_workflow_with_options, options, job.id)
 
 
 def run_step(gateway: Gateway, job_id: str, stop: threading.Event) -> JobRow:
@@ -118,5 +120,5 @@ def _update(gateway: Gateway, job_id: str, **values: Any) -> JobRow:
             ):
                 session.add(following)
     if following:
-        enqueue(following.id)
+        enqueue(following)
     return row

@@ -6,10 +6,9 @@ from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import Depends, FastAPI, Query
-from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from vasculum.errors import Unavailable
+from vasculum.errors import BadInput, Unavailable, faults
 from vasculum.reading import LabelText, Reading, ReadingOptions
 from vasculum.service.shell import create_service
 from vasculum.service.work import BodyFile, Workers, binary_body
@@ -22,8 +21,7 @@ def _options(options: Annotated[str, Query(description="ReadingOptions, as JSON"
     try:
         return ReadingOptions.model_validate_json(options)
     except ValidationError as error:
-        faults = [{**fault, "loc": ("query", "options", *fault["loc"])} for fault in error.errors()]
-        raise RequestValidationError(faults) from error
+        raise BadInput(f"query.options: {faults(error)}") from error
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:

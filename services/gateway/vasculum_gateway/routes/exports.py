@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from vasculum.api.exports import ExportFormat, ExportOptions
+from vasculum.api.exports import PUBLICATION_FORMATS, ExportFormat, ExportOptions
 from vasculum.errors import Unavailable
 from vasculum_gateway import collections
 from vasculum_gateway.access import Reader, TheGateway, replies_with
@@ -54,7 +54,8 @@ def export_collection(
         collections.get(session, collection)
         embeddings.chosen_index(session, collection, options.index)
     ending, media_type = _FILES[options.format]
-    name = quote(collection + ending)
+    not_to_publish = options.format in PUBLICATION_FORMATS and not scope.withholds
+    name = quote(collection + "-with-protected" * not_to_publish + ending)
     headers = {"Content-Disposition": f"attachment; filename=\"{name}\"; filename*=UTF-8''{name}"}
     return StreamingResponse(_content(gateway, scope, str(request.base_url)), headers=headers, media_type=media_type)
 

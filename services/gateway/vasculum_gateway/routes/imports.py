@@ -1,7 +1,6 @@
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
-from shutil import copyfileobj
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Path, Query, Response, UploadFile
@@ -22,7 +21,7 @@ from vasculum.api.imports import (
 from vasculum.api.jobs import UNFINISHED, Job
 from vasculum.errors import BadInput, Conflict
 from vasculum_gateway import collections, jobs
-from vasculum_gateway.access import MaybeUploaded, TheGateway, Writer, replies_with
+from vasculum_gateway.access import MaybeUploaded, TheGateway, Writer, on_disk, replies_with
 from vasculum_gateway.catalogue.exchange import ImportItemRow, NamedImageRow
 from vasculum_gateway.catalogue.tables import SpecimenRow
 from vasculum_gateway.exports.tabular import csv_bytes
@@ -35,7 +34,6 @@ from vasculum_gateway.imports.ledger import Ledger, describe
 from vasculum_gateway.imports.model import Result, Source
 from vasculum_gateway.imports.planning import Planner, check_options
 from vasculum_gateway.keys import Caller
-from vasculum_gateway.locations import scratch_file
 from vasculum_gateway.routes.jobs import VisibleJob
 
 router = APIRouter(tags=["imports"])
@@ -80,10 +78,8 @@ def start_import(
     locations = gateway.images.locations
     with ExitStack() as stack:
         if form.file:
-            path = stack.enter_context(scratch_file())
-            with path.open("wb") as copy:
-                copyfileobj(form.file.file, copy, 2**20)
-            source = sources.open_file(locations, path, (form.file.filename or "The file").replace("\0", ""), stack)
+            upload = stack.enter_context(contextmanager(on_disk)(form.file))
+            source = sources.open_file(locations, upload.file, upload.filename or "The file", stack)
         elif form.source:
             source = sources.open_location(locations, form.source, stack)
         else:
