@@ -35,8 +35,8 @@ COLUMNS = ("accuracy", "wrong", "sure_precision", "sure_coverage", "ted_mean", "
 SAME_HERBARIUM = {"lichen-labels": "ny-sheets"}
 
 
-def arguments(description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("labels", type=Path, help="folder of sets, each with a truth.jsonl")
     parser.add_argument("--records", type=Path, required=True, help="folder of catalogue tables")
     parser.add_argument("--scorer", type=Path, required=True, help="score_labels.py")
@@ -96,7 +96,7 @@ def print_calibration(sheets: Sequence[Transcription], readings: Mapping[str, An
 
 
 def main() -> None:
-    given = arguments(__doc__)
+    given = arguments()
     sets = load_sets(given.labels, given.cache)
     real = list(chain(*sets.values()))
     trainer = Trainer.with_records([given.records], Settings())

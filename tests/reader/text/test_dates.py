@@ -12,6 +12,7 @@ WRITTEN = {
     "1934-04-17": "17IV1934|17.iv.1934|17/4 1934|4-17-1934|1934.IV.17|April 17th, 1934|17 Aprili 1934|19340417|17/4/934"
     "|1934-04-17T00:00:00.000+0000|4/17/1934 0:00|17 de abril de 1.934|1934年4月17日|17 апреля 1934 г.|IV-17-1934",
     "1891-09-01": "1er 7bre 1891|1. Septbr. 1891",
+    "1950-06": "červen 1950|czerwiec 1950|juuni 1950",
     "1950-05-05": "5/5/1950",
     "2009-04": "April 2009|IV.2009|4/2009|2009-04|2009-04-00|m. Aprili 2009",
     "1950": "1950|Spring 1950|anno 1950",
@@ -51,7 +52,7 @@ def test_a_range_keeps_the_parts_that_its_ends_share():
     assert parse_date("10-20 Oct 2006").terms() == {"eventDate": "2006-10-10/2006-10-20", "year": 2006, "month": 10}
 
 
-@given(DAYS, st.sampled_from("en en_GB es pt fr de it nl sv nb da fi pl cs tr ru".split()))  # noqa: SIM905
+@given(DAYS, st.sampled_from("en en_GB es pt fr de it nl sv nb da fi pl cs sk hu et ro tr ru".split()))  # noqa: SIM905
 def test_any_day_in_any_language(day, language):
     assert parse_date(format_date(day, "long", language)).iso == day.isoformat()
 

@@ -39,6 +39,10 @@ def test_the_values_that_other_systems_get_wrong(shared, parse, listed):
             "Leg. Berg, A.; Lund, K. No. 87-12b\n12 June 1987",
             {"recordedBy": "Berg, A. | Lund, K.", "recordNumber": "87-12b"},
         ),
+        ("Coll. A. Berg 1204 e K. Lund\n12 June 1987", {"recordedBy": "A. Berg | K. Lund", "recordNumber": "1204"}),
+        ("Coll.: A. BERG\tDet. K. LUND\n12 June 1987", {"recordedBy": "A. BERG", "identifiedBy": "K. LUND"}),
+        ("Coll. A. Berg No. 12^4\n12 June 1987", {"recordNumber": None}),
+        ("Coll. A. Berg 1204\n11/8-1998", {"eventDate": "1998-08-11"}),
         ("A. Berg 1204, with J. van der Meer\n12 June 1987", {"recordedBy": "A. Berg | J. van der Meer"}),
         ("UTM 56H 334873E 6252266N" + EVENT, {"decimalLatitude": -33.857, "decimalLongitude": 151.215}),
         ("MGRS 32V NM 97800 43100" + EVENT, {"decimalLatitude": 59.914, "verbatimCoordinateSystem": "MGRS"}),
@@ -103,6 +107,27 @@ def test_each_kind_of_value(parse, rows, expected):
             "1931-05-02",
         ),
         ("Viola canina L.\nUSA, Puerto Rico. Near Maricao.\nT. Hale 88\n2 May 1931", "PR", "T. Hale", "1931-05-02"),
+        ("Flora Suecica\nViola canina L.\nVid vägen.\n2/5 1931 leg. E. Holm", "SE", "E. Holm", "1931-05-02"),
+        ("FLORA HELLENICA\nViola canina L.\nAbove the village.\nT. Hale 88\n2.5.1931", "GR", "T. Hale", "1931-05-02"),
+        (
+            "Flora Polski\nViola canina L.\nKoło Olkusza\n2 maja 1931 r.\nZebrał: J. Nowak\nOznaczył: A. Wójcik",
+            "PL",
+            "J. Nowak",
+            "1931-05-02",
+        ),
+        (
+            "Viola canina L.\nMorava, okr. Vyškov: louka u obce Drnovice\nDne 2. 5. 1931\nSbíral: J. Novák",
+            "CZ",
+            "J. Novák",
+            "1931-05-02",
+        ),
+        (
+            "Plants of Jamaica\nViola canina L.\nST. THOMAS PARISH: near Bath.\nT. Hale 88\n2 May 1931",
+            "JM",
+            "T. Hale",
+            "1931-05-02",
+        ),
+        ("Flora of the Virgin Islands\nViola canina L.\nT. Hale 88\n2 May 1931", None, "T. Hale", "1931-05-02"),
         ("Plants of Yugoslavia\nViola canina L.\nOn a hill.\nT. Hale 88\n2 May 1931", None, "T. Hale", "1931-05-02"),
     ],
 )
@@ -123,6 +148,9 @@ def test_a_word_that_is_also_a_town_gives_no_country(parse):
         ("Carex aff. nigra", "Carex nigra", "aff. nigra"),
         ("Carex ? nigra", "Carex nigra", "? nigra"),
         ("cf. Carex nigra", "Carex nigra", "cf. Carex"),
+        ("Carex nigra (L<, x Rei./.ard", "Carex nigra (L.) Reichard", None),
+        ("Carex flacca (L<, x Ho./.m", "Carex flacca", None),
+        ("Carex bergii n. sp.", "Carex bergii", None),
         ("Carex nigra s.l.", "Carex nigra", None),
         ("Carex nigra x flacca", "Carex nigra × flacca", None),
         ("Carex nigra 'Variegata'", "Carex nigra 'Variegata'", None),
@@ -131,6 +159,22 @@ def test_a_word_that_is_also_a_town_gives_no_country(parse):
 def test_doubts_and_hybrids(parse, listed, written, name, qualifier):
     record = parse(f"HERBARIUM\n{written}\nBog south of the lake.{EVENT}", listed).record
     assert (record["scientificName"], record.get("identificationQualifier")) == (name, qualifier)
+
+
+@pytest.mark.parametrize("text", ["[…] 12.VII.1965", "[…]\nCarex nigra (L.) Reichard\n[…]\n[…] 12.VII.1965"])
+def test_a_label_in_another_script_keeps_its_date(parse, text):
+    assert holds(parse(text).record, {"eventDate": "1965-07-12", "recordedBy": None, "dateIdentified": None})
+
+
+def test_a_point_in_another_land_is_left_out(parse):
+    reading = parse(f"PLANTS OF CUBA\nCarex nigra (L.) Reichard\nNear Moa. 48°39'N, 74°57'W{EVENT}")
+    assert holds(reading.record, {"decimalLatitude": None, "verbatimCoordinates": "48°39'N, 74°57'W"})
+    assert "outside the country" in reading.warnings[0]
+
+
+def test_a_checklist_of_other_plants_does_not_empty_a_clear_name(parse, listed):
+    record = parse(f"LICHENS OF NORWAY\nCetraria islandica (L.) Ach.\nOn a ridge south of Lom.{EVENT}", listed).record
+    assert record["scientificName"] == "Cetraria islandica (L.) Ach."
 
 
 def test_a_doubtful_date_warns_until_the_collection_or_the_sheet_decides(parse):

@@ -117,6 +117,15 @@ def test_a_bad_table_leaves_the_checklist_as_it_was(tmp_path, wcvp, table, cause
     assert "carex" in LatestChecklist(tmp_path).get().genera
 
 
+def test_a_damaged_archive_is_refused(tmp_path):
+    path = tmp_path / "backbone.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("classification.csv", WFO)
+    path.write_bytes(path.read_bytes().replace(b"Poa", b"Pea"))
+    with pytest.raises(BadInput, match="damaged"):
+        import_names([str(path)], tmp_path)
+
+
 def test_routes(listed, unlisted):
     app = FastAPI()
     app.include_router(router)

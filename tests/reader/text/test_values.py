@@ -1,14 +1,19 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import Proj
 
 from vasculum.errors import BadInput
+from vasculum_reader.training.gazetteer import own_lists
 from vasculum_reader.values.catalogue import catalog_number, find_by_pattern
 from vasculum_reader.values.coordinates import parse_coordinates
 from vasculum_reader.values.elevation import parse_elevation
+from vasculum_reader.values.gazetteer import gazetteer
 from vasculum_reader.values.people import split_people
 from vasculum_reader.values.status import is_cultivated, type_status
+from vasculum_reader.values.words import key
 
 
 @pytest.mark.parametrize(
@@ -88,6 +93,9 @@ def test_any_text_gives_points_on_earth_and_heights_on_land(text):
         ("3500'", (1067, 1067)),
         ("3280 ft (1000 m)", (1000, 1000)),
         ("sea level", (0, 0)),
+        ("m 550", (550, 550)),
+        ("s00 to 1200 meters", None),
+        ("00180 m", None),
         ("821", None),
         ("30000 m", None),
     ],
@@ -112,6 +120,15 @@ def test_elevation(text, metres):
         ("A. Berg, K.\nLund", "A. Berg | K. Lund"),
         ("J. Pérez y M. Soto", "J. Pérez | M. Soto"),
         ("Joh. Holm.", "Joh. Holm"),
+        ("A. Berg. K. L. Lund", "A. Berg | K. L. Lund"),
+        ("A. Berg, J. Dam, K.\nLund, P. Holm", "A. Berg | J. Dam | K. Lund | P. Holm"),
+        ("A.Berg K.Lund", "A.Berg | K.Lund"),
+        ("Peter H. & Anna Holm", "Peter H. Holm | Anna Holm"),
+        ("A. Berg & Lund & Anna Holm", "A. Berg | Lund | Anna Holm"),
+        ("E. Holm, Jr.,and;Roy Dam", "E. Holm, Jr. | Roy Dam"),
+        ("A.K.B.; A. K. BERG", "A. K. BERG"),
+        ("Det.-rev. K. Lund (B)", "K. Lund"),
+        ("A.Berget al.", "A.Berg et al."),
     ],
 )
 def test_people(text, people):
@@ -157,6 +174,21 @@ def test_type_words():
 )
 def test_a_barcode_may_hold_an_address(code, number):
     assert catalog_number(code) == number
+
+
+def test_the_gazetteer_was_written_since_its_own_lists_last_changed():
+    lists, known = own_lists(), gazetteer()
+    for section, level in (("countries", "country"), ("states", "state")):
+        for code, names in lists[section].items():
+            for name in re.split("[|:,]", names):
+                assert (level, code.upper()) in {(p.level, p.country) for p in known.named(key(name))}, name
+    assert list(known.adjectives) == " ".join(lists["adjectives"].values()).split()
+
+
+def test_the_gazetteer_finds_the_longest_names():
+    found = gazetteer().scan(key("Qqq, New South Wales; New qqq Oslo").split())
+    assert [name for *_, name in found] == ["new south wales", "oslo"]
+    assert [place.level for place in gazetteer().named("oslo") if place.country == "NO"] == ["state", "county", "town"]
 
 
 def test_a_pattern_that_never_ends_is_stopped():

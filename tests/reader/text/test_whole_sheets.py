@@ -98,11 +98,37 @@ def test_barcodes(read):
     assert "more than one specimen" in two.warnings[0]
 
 
+def test_a_scanning_firms_square_code_is_not_the_catalogue_number(unlisted):
+    square = Barcode(text="ZZ00642337", format="DataMatrix", box=(0, 0, 0.1, 0.1))
+    bars = Barcode(text="X01959596", format="Code39", box=(0.8, 0.9, 0.9, 1))
+    regions = [region(COLLECTORS), region("UNIVERSITY HERBARIUM\nX01959596", 0.8)]
+    for codes in ([square], [square, bars]):
+        record = unlisted.interpret(Page(regions, codes), ReadingOptions()).record
+        assert (record["catalogNumber"], record["otherCatalogNumbers"]) == ("X01959596", "ZZ00642337")
+
+
+def test_a_slip_does_not_give_the_country(read):
+    assert "countryCode" not in read("Carex nigra (L.) Reichard\nDet. K. Lund, Utrecht 1974").record
+
+
+def test_a_scrawled_row_stays_out_of_a_printed_locality(unlisted):
+    head, tail = "PLANTS OF CUBA\nCarex flacca Schreb.\nLocality: Vicinity of Baracoa,", "Coll. A. Berg 1204"
+    rows = [*region(head).rows, *region("mear the Rivev Mid", certainty=0.7).rows, *region(tail).rows]
+    record = unlisted.interpret(Page([Region(rows)]), ReadingOptions()).record
+    assert record["locality"] == "Vicinity of Baracoa"
+
+
+def test_a_mended_name_is_surer_than_its_words_as_read(listed):
+    reading = listed.interpret(Page([region(COLLECTORS.replace("flacca", "flacco"))]), ReadingOptions())
+    assert reading.record["specificEpithet"] == "flacca"
+    assert reading.confidence["verbatimIdentification"] < min(SURE, reading.confidence["scientificName"])
+
+
 def test_a_collection_sets_its_pattern(read):
     record = read(COLLECTORS, codes=["000987654", "XY-12345"], catalog_pattern=r"^XY-\d+$").record
     assert (record["catalogNumber"], record["otherCatalogNumbers"]) == ("XY-12345", "000987654")
     assert read(COLLECTORS, "XY-12345", catalog_pattern=r"XY-\d+").record["catalogNumber"] == "XY-12345"
-    for pattern in ("(", "(a{9999}){9999}"):
+    for pattern in ("(", "(a{9999}){9999}", "(" * 22 + "a" + ")+" * 22):
         with pytest.raises(ValueError, match="catalog_pattern"):
             ReadingOptions(catalog_pattern=pattern)
 

@@ -24,11 +24,12 @@ def with_listed_spelling(name: Name, checklist: Checklist, faint_author: bool) -
     alike = [
         author
         for letters, author in authors.items()
-        if len(letters) == len(read) > 4 and OSA.distance(letters, read) == 1
+        if len(letters) == len(read) > 3 and OSA.distance(letters, read) == 1
     ]
     if faint_author:
         alike = [author for letters, author in authors.items() if fuzz.ratio(letters, read) >= 60]
-    return replace(name, author=alike[0]) if len(alike) == 1 and read not in authors else name
+        alike = [authors[read]] if read in authors else alike
+    return replace(name, author=alike[0]) if len(alike) == 1 and (faint_author or read not in authors) else name
 
 
 def listed_terms(name: Name, checklist: Checklist) -> Record:

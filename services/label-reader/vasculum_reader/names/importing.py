@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 import httpx
 
 from vasculum.errors import BadInput
+from vasculum.packed import unpacking
 from vasculum.tables import read_table
 from vasculum.text import fold
 from vasculum_reader.names.checklist import versions
@@ -93,7 +94,7 @@ def _table_file(source: str, scratch: Path) -> Path:
         raise BadInput(f"{source} is not a file.")
     if path.suffix.lower() == ".xlsx" or not zipfile.is_zipfile(path):
         return path
-    with zipfile.ZipFile(path) as archive:
+    with unpacking(source), zipfile.ZipFile(path) as archive:
         tables = [each for each in archive.infolist() if re.search(r"(?i)\.(csv|tsv|txt)$", each.filename)]
         named = [
             each for each in tables if re.search(r"(?i)(taxon|taxa|classification|[_/]names|^names)\.", each.filename)
@@ -126,7 +127,7 @@ def _download(url: str, scratch: Path) -> Path:
 def _rows(path: Path, families: set[str]) -> Iterator[tuple[object, ...]]:
     rows = read_table(path)
     first = next(rows, {})
-    headers = {re.sub(r".*[:/]|[\W_]", "", header.lower()): header for header in first}
+    headers = {re.sub(r"^.*[:/]|[\W_]", "", header.lower()): header for header in first}
     columns = [next((headers[each] for each in spellings if each in headers), "") for spellings in _COLUMNS.values()]
     genus_column = headers.get("genus", "")
     epithet_column = headers.get("specificepithet") or headers.get("species", "")

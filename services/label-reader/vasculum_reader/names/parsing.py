@@ -109,7 +109,7 @@ def parse_name(text: str) -> Name | None:
                 author_start = author_end = len(text)
         elif word and word not in _NO_EPITHET and not in_author:
             author_start = match.start()
-    author = " ".join(text[author_start:author_end].split()).strip(" ,;:!")
+    author = " ".join(re.sub(r"\)(?=\w)", ") ", text[author_start:author_end]).split()).strip(" ,;:!")
     author = _NOT_AUTHOR.sub("", author) if any(map(str.isalpha, author)) else ""
     rank = rank if infra else ""
     return (

@@ -12,7 +12,8 @@ from vasculum.text import plain_words
 from vasculum_reader.names.checklist import Checklist
 from vasculum_reader.names.parsing import Name, parse_name
 from vasculum_reader.synthetic.grammar import own_rules
-from vasculum_reader.values.gazetteer import County, gazetteer
+from vasculum_reader.values.gazetteer import gazetteer
+from vasculum_reader.values.towns import County, counties
 
 
 class Language(NamedTuple):
@@ -91,11 +92,11 @@ class Material:
             self.names += [entry.name for entry in checklist.sample(60_000) if entry.epithet]
             self.families += checklist.families
         self.counties: dict[str, list[County]] = defaultdict(list)
-        for county in gazetteer().counties:
+        for county in counties():
             if county.state and county.country in gazetteer().country_names:
                 self.counties[county.country].append(county)
         self.countries = sorted(self.counties)
-        self.towns = sorted({word for county in gazetteer().counties for word in re.findall(r"\w{4,}", county.towns)})
+        self.towns = sorted({word for county in counties() for word in re.findall(r"\w{4,}", county.towns)})
         recorded_words = {
             word for texts in self.phrases.values() for word in re.findall(r"\b[a-zà-ÿ]{4,}", " ".join(texts))
         }
@@ -118,7 +119,7 @@ def common_words(language: str) -> list[str]:
 
 @cache
 def _field(header: str) -> str | None:
-    last_part = re.sub(r".*[._:/]|\W", "", header.lower())
+    last_part = re.sub(r"^.*[._:/]|\W", "", header.lower())
     return next((field for field, spellings in _COLUMNS.items() if last_part in spellings), None)
 
 
@@ -134,5 +135,5 @@ def _language(text: str) -> str | None:
     *_, (second, _), (hits, language) = sorted((len(_vocabulary(each).intersection(found)), each) for each in LANGUAGES)
     if hits < 2 or hits == second:
         return None
-    places = (place for *_, name in gazetteer().scan(found) for place in gazetteer().places.get(name, ()))
+    places = (place for *_, name in gazetteer().scan(found) for place in gazetteer().units(name))
     return None if any(place.level == "country" for place in places) else language

@@ -32,6 +32,8 @@ class Specimen:
         name = self.rng.choice(self.material.names)
         if self.rng.random() < 0.12:  # no checklist is whole
             name = replace(name, epithet=self.rng.choice(self.material.names).epithet)
+        elif self.rng.random() < 0.08:  # and one of vascular plants has no lichen's genus
+            name = replace(name, genus=name.genus[:4] + self.rng.choice(self.material.names).genus[3:])
         return name if self.rng.random() < 0.45 else replace(name, rank="", infra="")
 
     def writer(self, language: str | None = None) -> Writer:
@@ -147,8 +149,8 @@ def _months(language: str) -> list[str]:
 @cache
 def _spellings() -> dict[tuple[str, str], list[str]]:
     spellings: dict[tuple[str, str], list[str]] = {}
-    for name, places in sorted(gazetteer().places.items()):
-        for place in places:
+    for name in gazetteer().unit_keys("country", "state"):
+        for place in gazetteer().units(name):
             spellings.setdefault((place.level, place.country), []).append(name.title())
     return spellings
 

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from vasculum.darwin_core import Record
 from vasculum.reading import Barcode
-from vasculum_reader.text.findings import NEARLY_SURE, NOT_SURE, Finding, choose, found
+from vasculum_reader.text.findings import LEFT_OUT, NEARLY_SURE, NOT_SURE, Finding, choose, found
 from vasculum_reader.text.spans import Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.catalogue import catalog_number, digits, find_by_pattern
@@ -16,6 +16,7 @@ from vasculum_reader.values.words import one_line
 
 _DECODED = 0.995
 _SQUARE = re.compile(r"(?i)matrix|qr|aztec")
+_GARBLED = re.compile(r"[^A-Za-z\d .:/_-]|^[a-z]|\d[a-z]\d")
 _FEWEST_DIGITS = 4
 
 
@@ -65,7 +66,11 @@ def _from_print(sheet: TaggedSheet, spans: Sequence[Span], fit_a_pattern: bool) 
     span, signals = chosen
     number = one_line(span.text)
     regular = fit_a_pattern or bool(re.fullmatch(r"(?:[A-Z]{1,6}[- .]?){0,2}\d{6,10}", number))
-    return found(sheet, "catalogNumber", {"catalogNumber": number}, [span], regular=regular, **signals)
+    finding = found(sheet, "catalogNumber", {"catalogNumber": number}, [span], regular=regular, **signals)
+    if not regular and _GARBLED.search(number):
+        return replace(finding, ceiling=LEFT_OUT)
+    # Where bars were too small to decode, so may a letter of the print below them have been.
+    return replace(finding, ceiling=NEARLY_SURE) if "seen" in finding.signals and not fit_a_pattern else finding
 
 
 def _is_a_digitisers(decoded: Finding, as_printed: Finding, printed: Sequence[Span]) -> bool:

@@ -119,9 +119,10 @@ def _whole(sheet: TaggedSheet, span: Span) -> Span:
         stop += 1
     start, end = span.start, span.end
     for opening in tokens[first : min(stop, own.start + 4)]:
-        drops_a_number = any(map(str.isdigit, sheet.text[span.start : opening.start]))
-        for closing in tokens[max(first, own.stop - 2) : stop] if opening.text.isalnum() and not drops_a_number else ():
-            if (count := _parts_written(sheet.text[opening.start : closing.end])) > best:
+        for closing in tokens[max(first, own.stop - 2) : stop] if opening.text.isalnum() else ():
+            dropped = sheet.text[span.start : opening.start] + sheet.text[closing.end : span.end]
+            count = 0 if re.search(r"\d", dropped) else _parts_written(sheet.text[opening.start : closing.end])
+            if count > best:
                 best, start, end = count, opening.start, closing.end
     if (start, end) == (span.start, span.end):
         return span

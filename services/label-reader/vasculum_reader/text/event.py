@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from rapidfuzz import fuzz
@@ -9,13 +10,14 @@ from rapidfuzz import fuzz
 from vasculum.dates import Day, WrittenDate, parse_date
 from vasculum.text import plain_words
 from vasculum_reader.text.dating import OLD, Dated
-from vasculum_reader.text.findings import Finding, choose, familiarity, found, is_prompted, weight
+from vasculum_reader.text.findings import NOT_SURE, Finding, choose, familiarity, found, is_prompted, weight
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.people import is_well_formed, split_people
 from vasculum_reader.values.words import key, one_line
 
 _NEW_TEAM = re.compile(r"(?i)!|\b(?:by|leg|legit|coll?)\W{0,3}$")
+_NOT_IN_NAMES = re.compile(r"[^\w .,'’|-]|[a-z]\.? [a-z]{1,2}$|(?i:xxx)")
 _TEAM_GAP = 50
 _DOUBTS = {
     "century": "The century of the date '{}' is not stated, so its year is left out.",
@@ -36,9 +38,12 @@ def collectors(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
     paper = spans[0].paper
     missed = sheet.mass(paper.start, paper.end, Tag.COLLECTOR) - sum(sheet.mass(s.start, s.end, s.tag) for s in spans)
     well_formed = all(is_well_formed(person) for person in people)
-    signals |= {"prompted": is_prompted(sheet, spans[0]), "missed": min(missed / 8, 1), "regular": well_formed}
+    is_cut = spans[-1].text.endswith("&") or "&" in sheet.text[max(0, spans[0].start - 1) : spans[0].start + 1]
+    missed = 1 if is_cut else min(missed / 8, 1)
+    signals |= {"prompted": is_prompted(sheet, spans[0]), "missed": missed, "regular": well_formed}
     team = " | ".join(people)
-    return found(sheet, "recordedBy", {"recordedBy": team}, spans, **signals, **familiarity(team))
+    finding = found(sheet, "recordedBy", {"recordedBy": team}, spans, **signals, **familiarity(team))
+    return replace(finding, ceiling=NOT_SURE) if _NOT_IN_NAMES.search(team) else finding
 
 
 def _team_weight(sheet: TaggedSheet, spans: Sequence[Span]) -> float:
@@ -98,7 +103,8 @@ def _plain_year(dated: Dated) -> int:
 def _is_all_of_it(sheet: TaggedSheet, span: Span) -> bool:
     """A partial date is whole if no number that could be its day lies on its row."""
     before = sheet.text[max(0, span.start - 12) : span.start].rpartition("\n")[2]
-    return not re.search(r"\d", before) and span.paper.clarity > 0.93
+    in_print = min(sheet.document.certainties(span.start - len(before), span.end), default=0) > 0.98
+    return not re.search(r"\d", before) and (in_print or span.paper.clarity > 0.93)
 
 
 def _fullness(date: WrittenDate | None) -> float:

@@ -12,7 +12,7 @@ from vasculum_reader.text.spans import Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.gazetteer import gazetteer
 
-NOT_SURE, NEARLY_SURE = 0.6, 0.85
+LEFT_OUT, NOT_SURE, NEARLY_SURE = 0.45, 0.6, 0.85
 _FAINT = 0.9
 Value = TypeVar("Value")
 
@@ -51,7 +51,7 @@ def found(sheet: TaggedSheet, name: str, terms: Record, spans: Sequence[Span], *
 
 def familiarity(text: str) -> dict[str, float]:
     """Signals of how many of the words occur in the names of towns, as most surnames do and few misreadings."""
-    known = [word in gazetteer().words for word in plain_words(text) if len(word) > 2 and word.isalpha()]
+    known = [gazetteer().has_word(word) for word in plain_words(text) if len(word) > 2 and word.isalpha()]
     return {"familiar": all(known), "strange": 1 - sum(known) / len(known)} if known else {}
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from vasculum.darwin_core import Record
 from vasculum.text import plain_words
-from vasculum_reader.text.findings import Finding, choose, found, is_prompted, log_odds, weight
+from vasculum_reader.text.findings import LEFT_OUT, NOT_SURE, Finding, choose, found, is_prompted, log_odds, weight
 from vasculum_reader.text.place_names import Mention, follows_preposition, place_names
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
@@ -59,8 +59,13 @@ def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
     votes = _votes(sheet, mentions)
     former = votes.pop("", {})
     support = {country: sum(vote for vote, _ in cast.values()) for country, cast in votes.items()}
-    for country, cast in votes.items():  # a country's own name outweighs another's state in a printed title
-        support[country] += 0.3 * any(vote > 0.8 and each.at("country", country) for vote, each in cast.values())
+    outright = {
+        country
+        for country, cast in votes.items()
+        if any(v > 0.8 and m.at("country", country) for v, m in cast.values())
+    }
+    for country in outright:  # a country's own name outweighs another's state in a printed title
+        support[country] += 0.3
     for holder, territories in _TERRITORIES.items():
         for territory in territories.split():
             if support.get(territory, 0) > 0.5:
@@ -92,7 +97,9 @@ def _country(sheet: TaggedSheet, mentions: Sequence[Mention]) -> Finding | None:
     finding = found(sheet, "countryCode", terms, [mention.span], **signals)
     finding.origin = "read" if named else "derived"
     finding.origins["countryCode"] = "derived"
-    finding.ceiling = 0.45 if tie > 0.8 else 1 if named or mention.at("state", code) else 0.75
+    finding.ceiling = LEFT_OUT if tie > 0.8 else 1 if named or mention.at("state", code) else 0.75
+    if outright.intersection(others):
+        finding.ceiling = min(finding.ceiling, NOT_SURE)
     return finding
 
 
@@ -103,10 +110,10 @@ def _tells_country(sheet: TaggedSheet, mention: Mention, code: str, names: int) 
         return False
     if mention.at("country", code):
         return span.score > 0.3
-    if mention.at("state", code):  # alone on a signed slip, it is where the determiner worked
-        return span.score > 0.3 and (
-            names > 1 or span.paper.kind == "collector" or not span.paper.tagged(Tag.DETERMINER)
-        )
+    if mention.at("state", code):
+        is_code = mention.corrected and len(span.text) < 4
+        is_determiners = span.paper.kind != "collector" and span.paper.tagged(Tag.DETERMINER)  # where they worked
+        return span.score > 0.3 and (names > 1 or not (is_code or is_determiners))
     if span.score < 0.6 or mention.corrected or len(span.text) < 4:
         return False
     is_county = mention.at("county", code) and (len(span.text) > 6 or _is_announced(sheet, span))
@@ -160,16 +167,17 @@ def _unit(
             if level == "county" and not (country or called or _is_announced(sheet, span)):
                 continue
             score = max(span.score, other_levels, 0.9 * called)
-            name = bare(place.name) if mention.corrected or key(span.text) != key(place.name) else place.name
+            name = place.name if level == "state" and key(span.text) == key(place.name) else bare(place.name)
             candidates.append(
                 (score + 0.1, (name, Span(tag, span.start, span.end, span.text, score, span.paper), mention))
             )
     countries = [mention for mention in mentions if mention.at("country") and tag == Tag.STATE][:20]
     for span in (span for paper in papers for span in paper.tagged(tag) if not _overlaps(span, taken)):
         name = bare(one_line(span.text))
-        inside = [
-            each for _, (_, each, _) in candidates[:50] if _overlaps(each, [span]) and len(each.text) >= len(name)
-        ]
+        inside = any(
+            _overlaps(each, [span]) and (len(each.text) >= len(name) or (listed and listed.called_unit))
+            for _, (_, each, listed) in candidates[:50]
+        )
         # A unit that the gazetteer lacks must be called one on the label, or be a county next to its state.
         announced = _is_announced(sheet, span) or (tag == Tag.COUNTY and _adjoins(span, taken))
         is_name = len(key(name)) > 2 and key(name) not in UNIT_WORDS and not _COMPASS.fullmatch(key(name))
@@ -186,6 +194,8 @@ def _unit(
     finding.origin = "corrected" if corrected else "read"
     # Catalogues seldom say that a label names no state, so the confidence model never sees one wrongly given.
     finding.ceiling = min(1.0, 0.4 + span.score) * (1 if listed or tag == Tag.COUNTY else 0.8)
+    if not (country or signals["prompted"]):
+        finding.ceiling = min(finding.ceiling, NOT_SURE)
     return finding
 
 

@@ -11,7 +11,7 @@ _FORMS = ("{month} {day}, {year}", "{day} {month} {year}")
 
 
 def likeliest_date(document: Document, start: int, end: int, slack: float) -> tuple[str, float] | None:
-    """A date with an English month, and the chance that another is meant. Each part is settled in turn.
+    """A date with an English month, and how doubtful it is, from 0 to 1. Each part is settled in turn.
 
     `slack` is how many nats worse than the recogniser's own reading it may fit.
     """
@@ -31,7 +31,8 @@ def likeliest_date(document: Document, start: int, end: int, slack: float) -> tu
             chances[part] = 1 / sum(math.exp(score - fit) for score in scores)
         results.append((fit, form.format(**parts), 1 - math.prod(chances.values())))
     fit, text, doubt = max(results)
-    return (text, doubt) if fit > read[0] - slack else None
+    misfit = (read[0] - fit) / slack
+    return (text, max(doubt, misfit)) if misfit < 1 else None
 
 
 def _prior(part: str) -> float:

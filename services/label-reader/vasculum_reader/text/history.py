@@ -33,7 +33,8 @@ class Determination:
 
     @property
     def people(self) -> str | None:
-        return " | ".join(split_people(";".join(span.text for span in self.by)[:300])) or None
+        people = split_people(";".join(span.text for span in self.by)[:300])
+        return " | ".join(person for person in people if sum(map(str.isalpha, person)) > 1) or None
 
     @property
     def date(self) -> str | None:

@@ -37,7 +37,10 @@ def locality(sheet: TaggedSheet, papers: Sequence[Paper], units: Sequence[Findin
         ):
             return True
         if span.tag in _UNITS:
-            return "\n" not in between and not any(span.start < each.end and each.start < span.end for each in taken)
+            runs_over = between == "\n" and span.start > spans[0].start and span.score < 0.6
+            return (runs_over or "\n" not in between) and not any(
+                span.start < each.end and each.start < span.end for each in taken
+            )
         return span.tag != Tag.PROMPT and sheet.share(span.start, span.end, Tag.LOCALITY) > 0.2
 
     def runs_on(span: Span, between: str) -> bool:
@@ -78,7 +81,9 @@ def _once(text: str) -> str:
 
 
 def worded(paper: Paper, tag: Tag) -> list[Span]:
-    return [span for span in paper.tagged(tag) if re.search(r"[^\W\d_]{2}", span.text) and span.score > 0.4]
+    return [
+        span for span in paper.tagged(tag) if re.search(r"[^\W\d_]{3}|[^\x00-\u2e7f]", span.text) and span.score > 0.4
+    ]
 
 
 def running_text(sheet: TaggedSheet, spans: Sequence[Span]) -> str:
@@ -101,6 +106,9 @@ def _locality_spans(sheet: TaggedSheet, paper: Paper) -> list[Span]:
         )
         return [span for span in others if span.score > 0.15 and key(span.text)][:1]
     main = max(spans, key=lambda span: span.score**3 * len(span.text) ** 0.5)
+
+    if is_prompted(sheet, main) > 0.9:  # what stands above a form's "Locality" is its heading
+        spans = [span for span in spans if span.start >= main.start or is_prompted(sheet, span) > 0.5]
 
     def is_tied(span: Span) -> bool:
         return max(span.start - main.end, main.start - span.end) < 40 or is_prompted(sheet, span) > 0.5

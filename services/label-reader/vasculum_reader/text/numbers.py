@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rapidfuzz.distance import OSA
 
-from vasculum_reader.text.findings import Finding, choose, found, is_prompted, weight
+from vasculum_reader.text.findings import LEFT_OUT, Finding, choose, found, is_prompted, weight
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.catalogue import digits
@@ -13,9 +14,11 @@ from vasculum_reader.values.words import key, one_line
 
 _NO_NUMBER = re.compile(r"(?i)s\W{0,2}n\W{0,2}[oº]?")
 _AFTER_NAME = re.compile(
-    r"(?:(?<=[^\W\d]{3})|(?<=[A-Z]\.)),? (\d{1,6})(?=,? (?:&|e|y|et|and|[A-Z]\w*[.,])|,?$)", re.MULTILINE
+    r"(?:(?<=[^\W\d]{3})|(?<=[A-Z]\.)),?[ \t](\d{1,6})(?=,? (?:&|e|y|et|and|[A-Z]\w*[.,])|,?$|\t)", re.MULTILINE
 )
 _OF_OTHER_FIELDS = (Tag.DATE, Tag.DET_DATE, Tag.ELEVATION, Tag.COORDINATES, Tag.NUMBER)
+_GARBLED = re.compile(r"[^\w .,:/()–-]|-/")
+_IN_A_SERIES = re.compile(r"(?:[A-Z]{1,4}[ -]?)?(?:(?:\d\d){1,2}[-/])?\d+(?:-?[A-Za-z])?")
 _MOST_NUMBERS = 30
 
 
@@ -38,10 +41,11 @@ def record_number(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None
     )
     signals |= {
         "prompted": max(is_prompted(sheet, span), _follows_collector(sheet, span)),
-        "regular": number.isdigit(),
+        "regular": 1 if number.isdigit() else 0.7 * bool(_IN_A_SERIES.fullmatch(number)),
         "doubt": _is_the_sheets(sheet, span, stamped),
     }
-    return found(sheet, "recordNumber", {"recordNumber": number}, [span], **signals)
+    finding = found(sheet, "recordNumber", {"recordNumber": number}, [span], **signals)
+    return replace(finding, ceiling=LEFT_OUT) if _GARBLED.search(number) else finding
 
 
 def _single_numbers(sheet: TaggedSheet, span: Span) -> Iterator[Span]:

@@ -25,6 +25,8 @@ _LATIN_TITLE = re.compile(
     r"([^\W\d]{4,20}?)(?:ae?|um|es|is|e|i)\b(?!-)"
 )
 _FEATURE = re.compile(r"(?i) (?:river|creek|cape|lake|bay|canyon|valley|gulch|road|street|avenue|hill|mountain)\b")
+_LATIN_PART = re.compile(r" (?:austr|bor|centr|merid|occid|orient|sept|infer|super|media)")
+"""Bulgaria australis."""
 _UNIT_AFTER = re.compile(r"(?i)[ \n\t](?:county|co|parish|district|dist|pref|prefecture)\b(?! r(?:oa)?d| of)")
 
 
@@ -52,7 +54,7 @@ def place_names(sheet: TaggedSheet, paper: Paper) -> Iterator[Mention]:
     for first, stop, name in known.scan([fold(token.text) for token in tokens]):
         start, end = tokens[first].start, tokens[stop - 1].end
         if mention := _as_written(sheet, paper, start, end, name):
-            listed.update(range(start, end) if name in known.places else ())
+            listed.update(range(start, end) if known.units(name) else ())
             yield mention
     for title in _LATIN_TITLE.finditer(sheet.text, paper.start, paper.end) if paper.kind == "collector" else ():
         if place := known.adjectives.get(fold(title[1])):
@@ -75,12 +77,12 @@ def _as_written(sheet: TaggedSheet, paper: Paper, start: int, end: int, name: st
     known, text = gazetteer(), sheet.text
     as_unit, in_locality = sheet.share(start, end, *_UNITS), sheet.share(start, end, Tag.LOCALITY, Tag.HABITAT)
     is_feature = bool(_FEATURE.match(text, end))
-    is_unit = name in known.places and paper.kind == "collector"
+    is_unit = bool(known.units(name)) and paper.kind == "collector"
     called_unit = is_unit and bool(_UNIT_AFTER.match(text, end))
     titled = is_unit and not is_feature and bool(_TITLE.search(text, max(paper.start, start - 24), start))
-    if titled or called_unit:  # a printed title may have been struck out
+    if titled or called_unit or (is_unit and _LATIN_PART.match(text, end)):  # a printed title may have been struck out
         as_unit, in_locality = max(as_unit, 0.9 if called_unit else 0.7), min(in_locality, 0.1)
-    is_proper = (as_unit > 0.5 and (len(name) > 3 or name in known.places)) or (text[start].isupper() and len(name) > 3)
+    is_proper = (as_unit > 0.5 and (len(name) > 3 or known.units(name))) or (text[start].isupper() and len(name) > 3)
     if not is_proper or as_unit + in_locality <= 0.1 or (as_unit <= 0.6 and paper.kind == "determination"):
         return None
     span = Span(Tag.COUNTRY, start, end, text[start:end], min(1.0, as_unit + in_locality), paper)
@@ -110,21 +112,19 @@ def _misread(sheet: TaggedSheet, span: Span, name: str) -> list[Place]:
     if fits:
         fit, spelling = max(zip(fits[1:], (each[0] for each in near), strict=True))
         if fit > fits[0] - 0.8 * len(read):
-            return gazetteer().places[spelling]
+            return gazetteer().units(spelling)
     closest = [spelling for spelling, edits, _ in near if edits == near[0][1] <= min(2, (len(read) - 1) // 5)]
-    return [place for spelling in closest for place in gazetteer().places[spelling]]
+    return [place for spelling in closest for place in gazetteer().units(spelling)]
 
 
 @cache
 def _names(of_counties: bool) -> list[str]:
-    return [
-        name for name, places in gazetteer().places.items() if any((p.level == "county") == of_counties for p in places)
-    ]
+    return gazetteer().unit_keys("county") if of_counties else gazetteer().unit_keys("country", "state")
 
 
 def _is_embedded(sheet: TaggedSheet, span: Span) -> bool:
-    before, after = sheet.text[max(0, span.start - 20) : span.start], sheet.text[span.end : span.end + 3]
-    opens_sentence = not re.search(r"\w $", before) and re.match(r" [a-z]", after)
+    before, after = sheet.text[max(0, span.start - 20) : span.start], sheet.text[span.end : span.end + 8]
+    opens_sentence = not re.search(r"\w $", before) and re.match(r" [a-z]", after) and not _LATIN_PART.match(after)
     return bool(
         opens_sentence
         or re.match(r" [A-Z][a-z]", after)

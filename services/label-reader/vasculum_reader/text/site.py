@@ -18,6 +18,8 @@ from vasculum_reader.values.words import one_line
 
 _NOTES = {Tag.HABITAT: "habitat", Tag.REMARK: "occurrenceRemarks", Tag.VERNACULAR: "vernacularName"}
 _OPEN_HEIGHT = re.compile(r"(?<=\s)-$|(?<![\w°.,])\d{1,4} $")
+_MID_NUMBER = re.compile(r"(?i)(?<=[\d\s][abd-z])\d")
+"""After a digit that was read as a letter: "l5 m"."""
 _UNIT = re.compile(r"(?i)(?:(?<=\d) ?(?:m\b|ft\b|'))?\.?(?: below sea level)?")
 _HEMISPHERE = re.compile(r"(?<=\s)[NS]\.? ?$")
 _FEET_COUNTRIES = (None, "US", "CA", "GB")
@@ -54,6 +56,8 @@ def _elevation_spans(sheet: TaggedSheet, paper: Paper) -> list[Span]:
     """What the tagger found, with a sign, number or unit that it left outside; and a height that a prompt announces."""
     spans = []
     for span in paper.tagged(Tag.ELEVATION)[:6]:
+        if _MID_NUMBER.match(sheet.text, span.start):
+            continue
         before = _OPEN_HEIGHT.search(sheet.text, max(paper.start, span.start - 7), span.start)
         after = _UNIT.match(sheet.text, span.end, paper.end)
         start = before.start() if before and (before[0] == "-") == span.text[0].isdigit() else span.start

@@ -13,6 +13,7 @@ from vasculum_reader.text.history import Determination, same_name
 from vasculum_reader.text.mentions import NameMention
 from vasculum_reader.text.spans import Paper, TaggedSheet
 from vasculum_reader.text.tags import Tag
+from vasculum_reader.values.people import is_well_formed
 from vasculum_reader.values.words import key
 
 _FAINT = 0.6
@@ -63,8 +64,14 @@ def _is_credible(mention: NameMention, checklist: Checklist | None) -> bool:
     if mention.match:
         return mention.span.score > 0.5 and mention.match.distance < 0.3
     known_genus = not checklist or mention.name.genus.lower() in checklist.genera
-    plainly_a_name = mention.span.paper.clarity > 0.97 and bool(mention.name.author)
-    return mention.span.score > 0.7 and mention.legibility > 0.9 and (known_genus or plainly_a_name)
+    return mention.span.score > 0.7 and mention.legibility > 0.9 and (known_genus or _is_plainly_a_name(mention))
+
+
+def _is_plainly_a_name(mention: NameMention) -> bool:
+    """Whatever the checklist says, which may hold no lichens or mosses at all."""
+    name = mention.name
+    is_clear = mention.span.paper.clarity > 0.95 and mention.legibility > 0.97
+    return is_clear and len(name.epithet) > 3 and bool(name.author) and is_citation(name.author)
 
 
 def _current_name(
@@ -81,12 +88,12 @@ def _current_name(
     unread_slip = any(entry.is_slip and not entry.type_word and (entry.by or entry.dated) for entry in later)
     signals = {
         "listed": bool(mention.match),
-        "unlisted": bool(checklist and not mention.match and not mention.name.parents),
+        "unlisted": bool(checklist and not (mention.match or mention.name.parents or _is_plainly_a_name(mention))),
         "corrected": min(1.0, 4 * mention.match.distance) if mention.match else 0,
         "doubt": 1 - mention.match.margin if mention.match else 0,
         "repeated": len(others) < len(earlier),
         "rival": 1 if unordered else 0.3 * bool(others),
-        "missed": unread_slip,
+        "missed": 0.5 * unread_slip,
         "regular": bool(mention.name.epithet or mention.name.parents),
     }
     name = _checked(mention, checklist)
@@ -99,7 +106,7 @@ def _current_name(
     if unordered:
         finding.ceiling = NOT_SURE
         warnings.append(f"It is not clear whether {name.species} or {unordered[-1].name.species} is the later name.")
-    elif unread_slip:
+    elif unread_slip or (checklist and mention.match and name.infra and name.infra not in checklist.epithets):
         finding.ceiling = NEARLY_SURE
     return finding
 
@@ -108,6 +115,8 @@ def _checked(mention: NameMention, checklist: Checklist | None) -> Name:
     """An author that was hard to read or makes no sense is left out, unless the checklist bears it out."""
     faint = mention.author_legibility < _FAINT or not is_citation(mention.name.author)
     name = with_listed_spelling(mention.name, checklist, faint) if checklist else mention.name
+    if checklist and name.infra and not name.rank and name.infra not in checklist.epithets:
+        name = replace(name, infra="")  # an author in small letters
     listed = {key(entry.author) for entry in checklist.entries(name)} if checklist else set()
     return replace(name, author="") if faint and key(name.author) not in listed else name
 
@@ -131,7 +140,8 @@ def _family(sheet: TaggedSheet, papers: Sequence[Paper], checklist: Checklist | 
 def _signature(sheet: TaggedSheet, current: Determination) -> Iterator[Finding]:
     usual = {"regular": 1.0, "collectors_label": 0.0}
     if current.people:
-        signals = {"prompted": 1, **usual, **familiarity(current.people)}
+        regular = all(map(is_well_formed, current.people.split(" | ")))
+        signals = {**usual, "prompted": 1, "regular": regular, **familiarity(current.people)}
         yield found(sheet, "recordedBy", {"identifiedBy": current.people}, current.by, **signals)
     if current.dated and current.date:
         span, mended = current.dated.span, current.dated.mended

@@ -107,7 +107,7 @@ class Network(nn.Module):
         return dense | {"spellings": (table / scale).round().astype(np.int8), "spelling_scale": np.asarray(scale)}
 
     def save(self, path: Path) -> None:
-        np.savez_compressed(path, allow_pickle=False, **self.packed())
+        np.savez(path, allow_pickle=False, **self.packed())  # unpacking would slow every start
 
     @classmethod
     def load(cls, path: Path) -> "Network":

@@ -22,7 +22,7 @@ ANNOUNCED_HEIGHT = re.compile(
 LONE_HEIGHT = re.compile(r"(?:(?<=[,;] )|(?<=\bat )|(?<=,\n))((?:ca\. )?\d{1,4}(?:-\d{1,4})? m)(?=[,;]|\.?\n)")
 """Set off by marks in a description of the site."""
 _SEA_LEVEL = re.compile(r"sea.?level|nivel d[eo]l? mar|niveau de la mer|meeresniveau|livello del mare")
-_BROKEN_NUMBER = re.compile(r"(?<![\d.,' ])0\d|(?<!\d) 0\d|\b[abd-z]\d\d")
+_BROKEN_NUMBER = re.compile(r"(?<![\d.,' ])0\d|(?<!\d) 0\d|\b[abd-z]\d")
 """A first digit was lost or read as a letter: "s00 m"."""
 _BELOW = re.compile(r"below|bajo|sous le|unter|abaixo|b\.?s\.?l")
 

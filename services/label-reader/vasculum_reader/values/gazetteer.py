@@ -1,24 +1,20 @@
-"""The names of countries, states, counties and towns: ISO 3166, CLDR, GeoNames, and the old names in places.ini."""
+"""The names of countries, states, counties and towns. `training.gazetteer` writes the file.
 
-import configparser
+It holds sorted rows that are searched as they stand, as building tables of 200,000 names would slow every start.
+"""
+
 import gzip
+import json
 import re
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import groupby
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
-
-import pycountry
-from babel import Locale
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 from vasculum.text import fold
-from vasculum_reader.values.words import key
 
-TOWNS_FILE = Path(__file__).with_name("towns.tsv.gz")
-_LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl", "sv", "no", "da", "fi", "cs", "pl", "hu", "et")
-_LONGEST_NAME = 6
+GAZETTEER_FILE = Path(__file__).with_name("gazetteer.txt.gz")
 _CELL_DEGREES = 2
 
 UNIT_WORDS = frozenset(
@@ -38,18 +34,6 @@ class Place(NamedTuple):
     name: str
     country: str
     """ISO 3166 code; empty for a land that is now several countries."""
-    state: str = ""
-
-
-class County(NamedTuple):
-    country: str
-    state: str
-    name: str
-    cells: str
-    towns: str
-    key: str
-    town_keys: str
-    """Stored, as folding 150,000 names would double the start-up."""
 
 
 def cell(latitude: float, longitude: float) -> int:
@@ -73,43 +57,57 @@ def bare(name: str) -> str:
 
 
 class Gazetteer:
-    def __init__(self) -> None:
-        self.places: dict[str, list[Place]] = defaultdict(list)
-        self.country_names: dict[str, str] = {}
-        self.adjectives: dict[str, Place] = {}
-        self.state_codes: dict[str, list[Place]] = defaultdict(list)
-        table = gzip.decompress(TOWNS_FILE.read_bytes()).decode()
-        self.counties = [County(*row.split("\t")) for row in table.splitlines()]
-        self._add_countries()
-        self._add_old_names()
-        self._add_subdivisions()
-        self.places = dict(self.places)
-        self._cells: dict[str, set[str]] = {}
-        self._towns: dict[str, frozenset[str]] = {}
-        for country, group in groupby(self.counties, lambda county: county.country):
-            counties = list(group)
-            self._cells[country] = set("|".join(county.cells for county in counties).split("|"))
-            self._towns[country] = frozenset("|".join(county.town_keys for county in counties).split("|"))
-        self._all_towns: frozenset[str] = frozenset().union(*self._towns.values())
-        self.words = frozenset(" ".join([*self._all_towns, *self.places]).split())
-        self.named = lru_cache(4096)(self._named)
+    """A name is looked up by its key: its folded words, joined by spaces."""
 
-    def _named(self, name: str) -> list[Place]:
+    def __init__(self) -> None:
+        head, units, index = gzip.decompress(GAZETTEER_FILE.read_bytes()).decode().split("\f")
+        self._units = units.split("\n")
+        """Key, level, name and country of each country, state and county."""
+        self._index = index.split("\n")
+        """Every key, with a star and the countries that have such a town; and every word of a key, with nothing."""
+        tables = json.loads(head)
+        self.country_names: dict[str, str] = tables["countries"]
+        self.adjectives = {stem: Place("country", self.country_names[c], c) for stem, c in tables["adjectives"].items()}
+        self.state_codes = {code: [Place(*each) for each in places] for code, places in tables["state_codes"].items()}
+        self._cells: dict[str, list[int]] = tables["cells"]
+        self._entry = lru_cache(2**14)(self._find)
+        self.units = lru_cache(4096)(self._units_named)
+
+    def _find(self, name: str) -> tuple[str | None, bool]:
+        """What the index says of it, and whether it begins a longer key."""
+        at = bisect_left(self._index, f"{name}\t")
+        rows = self._index[at : at + 2]
+        own = rows[0][len(name) + 1 :] if rows and rows[0].startswith(f"{name}\t") else None
+        return own, any(row.startswith(f"{name} ") for row in rows)
+
+    def _units_named(self, name: str) -> list[Place]:
+        first, stop = (bisect_left(self._units, name + mark) for mark in "\t\n")
+        return [_place(row) for row in self._units[first:stop]]
+
+    def named(self, name: str) -> list[Place]:
         """Every place with this key, the largest first."""
-        towns = (Place("town", name, country) for country, names in self._towns.items() if name in names)
-        return [*self.places.get(name, ()), *(towns if name in self._all_towns else ())]
+        countries = (self._entry(name)[0] or "").split()[1:]
+        return [*self.units(name), *(Place("town", name, country) for country in countries)]
+
+    def has_word(self, word: str) -> bool:
+        return self._entry(word)[0] is not None
+
+    def unit_keys(self, *levels: Level) -> list[str]:
+        rows = (row.split("\t", 2) for row in self._units)
+        return list(dict.fromkeys(name for name, level, _ in rows if level in levels))
 
     def scan(self, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
         """The longest names among folded words, left to right: start, end and key."""
         start = 0
         while start < len(words):
             name, longest = "", None
-            for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
-                if words[end - 1] not in self.words:
-                    break
+            for end in range(start + 1, len(words) + 1):
                 name = f"{name} {words[end - 1]}" if name else words[end - 1]
-                if len(name) > 1 and (name in self.places or name in self._all_towns):
+                is_place, goes_on = self._entry(name)
+                if is_place and len(name) > 1:
                     longest = (start, end, name)
+                if not goes_on:
+                    break
             if longest:
                 yield longest
             start = longest[1] if longest else start + 1
@@ -118,55 +116,13 @@ class Gazetteer:
         """Whether a town of the country, or of any, lies within `reach` cells; further in the empty far north."""
         reach *= 1 if abs(latitude) < 55 else 4
         steps = [step * _CELL_DEGREES for step in range(-reach, reach + 1)]
-        around = {str(cell(latitude + up, (longitude + right + 180) % 360 - 180)) for up in steps for right in steps}
-        return any(not cells.isdisjoint(around) for code, cells in self._cells.items() if country in (code, None))
+        around = {cell(latitude + up, (longitude + right + 180) % 360 - 180) for up in steps for right in steps}
+        return any(not around.isdisjoint(cells) for code, cells in self._cells.items() if country in (code, None))
 
-    def _add(self, spelling: str, place: Place) -> None:
-        if (name := key(spelling)) in UNIT_WORDS:
-            return
-        known = self.places[name]
-        if not any((p.level, p.country, p.state) == (place.level, place.country, place.state) for p in known):
-            known.append(place)
 
-    def _add_countries(self) -> None:
-        translations = [Locale(language).territories for language in _LANGUAGES]
-        for country in pycountry.countries:
-            code = country.alpha_2
-            name = self.country_names[code] = re.sub(r" \(.*| SAR .*", "", translations[0][code]).replace("&", "and")
-            spellings = {name, country.name, getattr(country, "official_name", name)}
-            for spelling in spellings | {names.get(code, name) for names in translations}:
-                self._add(spelling, Place("country", name, code))
-
-    def _add_old_names(self) -> None:
-        lists = configparser.ConfigParser(delimiters="=", interpolation=None)
-        lists.read(Path(__file__).with_name("places.ini"), encoding="utf-8")
-        for code, names in lists["countries"].items():
-            for name in names.split("|"):
-                self._add(name, Place("country", self.country_names[code.upper()], code.upper()))
-        for code, stems in lists["adjectives"].items():
-            self.adjectives |= dict.fromkeys(
-                stems.split(), Place("country", self.country_names[code.upper()], code.upper())
-            )
-        for name in lists["former"]["names"].split("|"):
-            self.places[key(name)] = [Place("country", name.strip(), "")]
-        for code, entries in lists["states"].items():
-            for entry in entries.split("|"):
-                spellings = re.split("[:,]", entry)
-                for spelling in spellings:
-                    self._add(spelling, Place("state", spellings[0].strip(), code.upper()))
-
-    def _add_subdivisions(self) -> None:
-        for unit in sorted(pycountry.subdivisions, key=lambda unit: unit.code):
-            name = re.sub(r" \[.*| \(.*|, .*", "", unit.name)
-            place = Place("county" if unit.parent_code else "state", name, unit.country_code)
-            self._add(bare(name), place)
-            if unit.country_code in ("US", "CA", "AU", "BR"):  # where labels use the postal codes
-                self.state_codes[unit.code[3:]].append(place)
-        for country, state in dict.fromkeys(county[:2] for county in self.counties if county.state):
-            self._add(state, Place("state", state, country))
-        for county in self.counties:
-            if county.key:
-                self.places[county.key].append(Place("county", county.name, county.country, county.state))
+def _place(row: str) -> Place:
+    _, level, name, country = row.split("\t")
+    return Place(cast(Level, level), name, country)
 
 
 @cache
