@@ -125,3 +125,16 @@ def test_a_time_at_the_end_of_the_calendar(stack, collection, since, rows):
     stack.client.put_specimen(collection, "a", record={"locality": "Fen"})
     reply = stack.http.get(f"/v1/collections/{collection}/export", params={"format": "jsonl", "since": since})
     assert reply.text.count("Fen") == rows
+
+
+def test_a_job_that_fails_for_want_of_data_is_no_fault_of_the_service(stack, collection):
+    for number, name in enumerate(("Poa alpina", "Poa cf. annua")):
+        stack.client.put_specimen(collection, str(number), sheet(number, 400), {"scientificName": name})
+    reply = stack.http.post("/v1/quadrats", params={"collection": collection}, files={"file": sheet(0, 400)})
+    assert (reply.is_client_error, "two species" in reply.json()["detail"]) == (True, True)
+
+
+def test_a_rollback_since_the_start_of_the_calendar(stack, collection):
+    asked = {"holder": "nobody", "since": "0001-01-01T00:00:00+23:00"}
+    job = stack.http.post(f"/v1/collections/{collection}/rollbacks", json=asked).json()
+    assert stack.client.wait(stack.client.job(job["id"])).status == "succeeded"

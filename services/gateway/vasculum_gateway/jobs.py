@@ -12,7 +12,7 @@ from dbos import DBOS, EnqueueOptions
 from sqlalchemy.orm import Session
 
 from vasculum.api.jobs import UNFINISHED, Job
-from vasculum.errors import NotFound, Unavailable, VasculumError, is_disk_full
+from vasculum.errors import Conflict, NotFound, Unavailable, VasculumError, is_disk_full
 from vasculum.service.metrics import STAGE_SECONDS
 from vasculum_gateway.catalogue.tables import JobRow, now
 from vasculum_gateway.gateway import Gateway
@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 QUEUES = {"jobs": 4, "import": 32}
 """How many run at once. An import may wait long for uploads, so its kind has a queue in which it holds up no other."""
 WORKFLOW = "job"
+_INTERNAL_ERROR = "An internal error; the gateway's log has the cause."
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,11 @@ def describe(row: JobRow) -> Job:
     return Job(**stored, seconds_remaining=remaining)
 
 
+def failure(job: JobRow) -> VasculumError:
+    """For a caller who waited for the job. A cause that is named lies in the collection, not in the service."""
+    return (VasculumError if job.error == _INTERNAL_ERROR else Conflict)(f"The job {job.id} failed: {job.error}")
+
+
 def enqueue(job: JobRow) -> None:
     queue = job.kind if job.kind in QUEUES else "jobs"
     options: EnqueueOptions = {"queue_name": queue, "workflow_name": WORKFLOW, "workflow_id": job.id}
@@ -97,9 +103,7 @@ def run_step(gateway: Gateway, job_id: str, stop: threading.Event) -> JobRow:
         if isinstance(error, Unavailable) or stop.is_set() or is_disk_full(error):
             raise Unavailable(str(error)) from error
         log.exception("Job %s failed", job_id)
-        cause = (
-            str(error) if isinstance(error, VasculumError) else "An internal error; the gateway's log has the cause."
-        )
+        cause = str(error) if isinstance(error, VasculumError) else _INTERNAL_ERROR
         return _update(gateway, job_id, status="failed", error=cause)
     return _update(gateway, job_id, status="succeeded" if progress.cursor is None else "running", **vars(progress))
 

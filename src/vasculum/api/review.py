@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import AwareDatetime, BaseModel, Field, model_validator
 
+from vasculum.api.moments import COMPARABLE
 from vasculum.darwin_core import Value
 
 Words: TypeAlias = Annotated[str, Field(max_length=500)]
@@ -76,8 +77,8 @@ class BulkEdit(BaseModel, extra="forbid"):
 
 class Rollback(BaseModel, extra="forbid"):
     holder: Name
-    since: AwareDatetime | None = None
-    until: AwareDatetime | None = None
+    since: Annotated[AwareDatetime, COMPARABLE] | None = None
+    until: Annotated[AwareDatetime, COMPARABLE] | None = None
 
 
 class Reviewer(BaseModel):

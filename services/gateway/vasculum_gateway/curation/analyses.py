@@ -13,7 +13,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from vasculum.api.jobs import UNFINISHED
-from vasculum.errors import Unavailable, VasculumError
+from vasculum.errors import Unavailable
 from vasculum_gateway import collections, jobs
 from vasculum_gateway.catalogue.curation import AnalysisRow, DismissalRow
 from vasculum_gateway.catalogue.tables import CollectionRow, JobRow, SpecimenRow, now
@@ -69,7 +69,7 @@ class Question:
                 if row.revision == revision or (row.computed_at and row.computed_at > asked_at):
                     return Answer(row.answer, row.computed_at, None)
                 if job and job.status == "failed":
-                    raise VasculumError(f"The job {job.id} failed: {job.error}")
+                    raise jobs.failure(job)
                 usable = (row.revision or "").startswith(f"{space} ")
                 if job and (time.monotonic() >= deadline or (usable and row.seconds > _WORTH_WAITING)):
                     return Answer(row.answer, row.computed_at, job.id) if usable else Answer(None, None, job.id)
