@@ -1,6 +1,7 @@
 """Looks through a folder of scans."""
 
 import os
+import re
 from pathlib import Path
 
 from vasculum.files import IMAGE_SUFFIX, is_visible
@@ -26,5 +27,6 @@ def images_below(folder: Path) -> list[Path]:
 
 
 def shown_name(path: str | Path) -> str:
-    """An old disk may hold names that are not UTF-8, which no table or request can carry."""
-    return os.fsencode(path).decode(errors="replace")
+    """An old disk may hold names that are not UTF-8, which no table or request can carry. They stay distinct."""
+    text = os.fsencode(path).decode(errors="surrogateescape")
+    return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) % 256:X}", text)

@@ -4,8 +4,9 @@ import importlib
 import io
 import pkgutil
 import sys
+from contextlib import suppress
 
-from vasculum.errors import VasculumError, faults
+from vasculum.errors import VasculumError, faults, is_disk_full
 from vasculum_cli import commands
 from vasculum_cli.app import app
 
@@ -25,6 +26,9 @@ def main() -> None:
     except Exception as error:
         if not (cause := _explained(error)):
             raise
+        if is_disk_full(error):
+            with suppress(OSError):
+                sys.stdout.close()  # or Python tries to flush it again as it ends
         sys.exit(f"Error: {cause}")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 from rich import box
 from rich.console import Console
@@ -25,13 +25,14 @@ SaveRows: TypeAlias = Callable[[Sequence[str], Iterable[Record]], None]
 
 _FIRST_COLUMNS = ("source", "catalogNumber", "scientificName", "recordedBy", "recordNumber", "eventDate", "country")
 _LAST_COLUMNS = ("verbatimLabel", "unsure", "warnings")
-_AND = " | "
 
 
 def write_readings(readings: Iterable[Reading], form: str, output: Path | None) -> None:
     if output and form == "xlsx":
+        from vasculum_cli.workbook import save_workbook  # openpyxl is slow to import
+
         with output.open("xb") as workbook:
-            return _write_rows(readings, partial(_save_workbook, workbook))
+            return _write_rows(readings, partial(save_workbook, workbook))
     encoding = "utf-8-sig" if form == "csv" else "utf-8"  # the mark makes Excel show accents
     with output.open("x", encoding=encoding) if output else nullcontext(sys.stdout) as file:
         if form == "csv":
@@ -60,7 +61,7 @@ def _write_rows(readings: Iterable[Reading], save: SaveRows) -> None:
 
 def _row(reading: Reading) -> dict[str, Any]:
     unsure = [term for term in reading.record if reading.confidence.get(term, 1) < SURE]
-    notes = {"source": reading.source, "unsure": _AND.join(unsure), "warnings": _AND.join(reading.warnings)}
+    notes = {"source": reading.source, "unsure": " | ".join(unsure), "warnings": " | ".join(reading.warnings)}
     return reading.record | notes
 
 
@@ -70,32 +71,6 @@ def _save_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Record]) -> N
     writer = csv.writer(file)
     writer.writerow(columns)
     writer.writerows([spreadsheet_safe(row.get(column)) for column in columns] for row in rows)
-
-
-def _save_workbook(file: BinaryIO, columns: Sequence[str], rows: Iterable[Record]) -> None:
-    """Unlike a CSV file it keeps leading zeros and partial dates when it is opened. Unsure values are yellow."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-    from openpyxl.styles import PatternFill
-
-    workbook, yellow = Workbook(write_only=True), PatternFill("solid", fgColor="FFF2A8")
-    sheet = workbook.create_sheet("Records")
-    sheet.freeze_panes, sheet.sheet_format.defaultColWidth = "B2", 24
-
-    def cell(value: object, is_unsure: bool) -> object:
-        made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value)
-        if isinstance(value, str):
-            made.data_type = "s"  # never a formula
-        if is_unsure:
-            made.fill = yellow
-        return made
-
-    sheet.append(columns)
-    for row in rows:
-        unsure = str(row["unsure"]).split(_AND)
-        sheet.append([cell(row.get(column), column in unsure) for column in columns])
-    workbook.save(file)
 
 
 def _write_tables(readings: Iterable[Reading], file: TextIO) -> None:

@@ -84,3 +84,14 @@ def test_a_missing_or_wrong_key(run, signed_in, monkeypatch, key, said):
 
 def test_a_misspelt_collection_is_shown_the_right_ones(run, signed_in, collection):
     assert collection in run("mislabels", "mian", fails=True).error
+
+
+def test_the_symbiota_routes_errors_keep_their_cause(stack):
+    with pytest.raises(BadInput, match="VASCULUM_SYMBIOTA_URL"):
+        stack.client.request("POST", "/compat/vouchervision/process-url", json={"image_url": "/sheet.jpg"})
+
+
+def test_https_on_this_machine_takes_the_certificates_of_the_environment(monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+    with pytest.raises(FileNotFoundError):
+        Client("https://localhost", "key")

@@ -33,7 +33,7 @@ def test_a_specimen_is_corrected_found_and_deleted(run, stack, collection):
     shown = run("specimens", "show", collection, "B/1").out
     assert re.search(r"locality +corrected +Hut, alt.=high", shown) and "Scree" not in shown
     assert "B/1" in run("specimens", "list", collection, "--state=reviewed").out
-    assert "B/1" in run("search", "-c", collection, "--text=hut", "--genus=Poa").out
+    assert "B/1" in run("search", "-c", collection, "--text=hut", "--genus=Poa", "--limit=5000").out
     assert "No sheet" in run("search", "-c", collection, "--text=hut", "--genus=Carex").err
     run("specimens", "delete", collection, "B/1", "--yes")
     assert stack.client.collection(collection).specimens == 0

@@ -50,14 +50,16 @@ class Transport:
         self.url = _address(url or os.environ.get("VASCULUM_URL") or (local.url if local else DEFAULT_URL))
         self.retries = retries
         is_here = httpx.URL(self.url).host in _LOOPBACK or (local is not None and _address(local.url) == self.url)
+        is_secure = self.url.startswith("https")
         self.http = httpx.Client(
             base_url=self.url,
             headers={"Authorization": f"Bearer {key}"} if key else {},
             auth=None if key else self._with_local_key,
             timeout=httpx.Timeout(timeout, connect=10),
-            trust_env=not is_here,  # a proxy cannot reach this machine's gateway, and must not see its key
+            # A proxy cannot reach this machine's gateway, and must not see its key. HTTPS may need SSL_CERT_FILE.
+            trust_env=is_secure or not is_here,
             # Loading the certificates is slow, and plain HTTP needs none.
-            verify=self.url.startswith("https") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            verify=is_secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         )
 
     def close(self) -> None:
@@ -125,6 +127,9 @@ class Transport:
         if response.has_redirect_location:
             return BadInput(f"{self.url} redirects to {response.headers['Location']}. Give the gateway's own address.")
         if "problem+json" not in response.headers.get("Content-Type", ""):
+            with suppress(ValueError, LookupError, TypeError):
+                if "/compat/" in response.url.path:  # those routes answer in the shape that Symbiota expects
+                    return type(error)(response.json()["error"])
             return type(error)(f"{self.url} answered {error}. That came from a proxy or another server, not a gateway.")
         if isinstance(error, Unauthorized) and "Authorization" not in response.request.headers:
             return Unauthorized(f"{self.url} needs a key. Set VASCULUM_KEY, or on its machine its VASCULUM_DATA_DIR.")

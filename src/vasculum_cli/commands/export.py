@@ -1,6 +1,7 @@
+import csv
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 import typer
 
@@ -11,9 +12,13 @@ from vasculum_cli.listing import note
 from vasculum_cli.options import given, validated
 from vasculum_cli.outputs import check_new, format_by_ending
 
-Format = Literal["csv", "jsonl", "dwca", "symbiota", "symbiota-full", "specify", "xml", "rdf", "parquet"]
+if TYPE_CHECKING:
+    from vasculum import Client
+
+Format = Literal["csv", "xlsx", "jsonl", "dwca", "symbiota", "symbiota-full", "specify", "xml", "rdf", "parquet"]
 _ENDINGS: dict[str, Format] = {
     ".csv": "csv",
+    ".xlsx": "xlsx",
     ".jsonl": "jsonl",
     ".zip": "dwca",
     ".xml": "xml",
@@ -57,13 +62,29 @@ def export(
         index=index,
     )
     validated(ExportOptions, **options)
-    if not output and form in ("dwca", "symbiota", "parquet") and sys.stdout.isatty():
+    if not output and (form == "xlsx" or (form in ("dwca", "symbiota", "parquet") and sys.stdout.isatty())):
         raise BadInput(f"The format {form} is not text. Name a file with --output.")
     with connect(collection) as client:
-        if output:
+        if form == "xlsx":
+            _export_workbook(client, collection, cast(Path, output), options)
+        elif output:
             client.export(collection, output, form, **options)
         else:
             client.stream_export(collection, sys.stdout.buffer.write, form, **options)
             sys.stdout.buffer.flush()
     if form in ("dwca", "xml", "rdf") and with_protected is None and not public:
         note("Protected localities, if there are any, are withheld; --with-protected keeps them.")
+
+
+def _export_workbook(client: "Client", collection: str, output: Path, options: dict[str, Any]) -> None:
+    """Made here from the CSV export, since a gateway could not stream it."""
+    from vasculum.drafts import draft_of
+    from vasculum.tables import unescaped
+    from vasculum_cli.workbook import save_workbook
+
+    with draft_of(output) as draft, draft.open("wb") as workbook:
+        table = client.export(collection, f"{draft}.csv", "csv", **options)
+        with table.open(encoding="utf-8-sig", newline="") as lines:
+            reader = csv.DictReader(lines)
+            rows = ({column: unescaped(cell) or None for column, cell in row.items()} for row in reader)
+            save_workbook(workbook, reader.fieldnames or (), rows)

@@ -11,7 +11,7 @@ from vasculum.errors import BadInput
 from vasculum_cli.app import app
 from vasculum_cli.gateway import connect
 from vasculum_cli.listing import SHEET_COLUMNS, Format, note, sheet_cells, show
-from vasculum_cli.options import Limit, Offset, given, validated
+from vasculum_cli.options import Offset, given, validated
 
 Image = Annotated[Path | None, typer.Argument(exists=True, dir_okay=False, help="A scan or a photo.")]
 Collections = Annotated[list[str] | None, typer.Option("--collection", "-c", help="May be repeated. Default: all.")]
@@ -46,7 +46,7 @@ def search(
     ] = None,
     sort: Annotated[Order | None, typer.Option(help="The order of the nearest sheets.")] = None,
     among: Annotated[int | None, typer.Option(min=1, help="How many of them to sort. Default: 100.")] = None,
-    limit: Limit = 10,
+    limit: Annotated[int, typer.Option(min=1, help="Show so many.")] = 10,
     offset: Offset = 0,
     format: Format = "table",
 ) -> None:
