@@ -50,6 +50,7 @@ def test_every_change_is_kept_and_can_be_undone(stack, collection, ada, bo):
         ({"eventDate": "1934-04-17/19", "countryCode": ""}, {"eventDate": "1934-04-17/19", "countryCode": None}),
         ({"countryCode": "no"}, {"countryCode": "NO"}),
         ({"countryCode": "Puerto Rico"}, {"countryCode": "PR", "country": "Puerto Rico"}),
+        ({"countryCode": "russia"}, {"countryCode": "RU", "country": "Russia"}),
     ],
 )
 def test_a_typed_date_or_country_is_stored_in_standard_form(typed, stored):
@@ -60,6 +61,12 @@ def test_a_typed_date_or_country_is_stored_in_standard_form(typed, stored):
 def test_a_typed_date_that_is_not_certain_is_refused(date):
     with pytest.raises(BadInput, match="Write it as"):
         understood({"eventDate": date})
+
+
+@pytest.mark.parametrize("country", ["Congo", "Korea", "Nowhere"])
+def test_a_typed_country_that_is_not_certain_is_refused(country):
+    with pytest.raises(BadInput, match="countryCode"):
+        understood({"countryCode": country})
 
 
 def test_a_rollback_spares_what_others_did(stack, collection, ada, bo):
