@@ -150,7 +150,6 @@ def test_the_next_page_of_findings_skips_none_after_some_were_settled(page, visi
 
 def test_a_quadrat_has_its_species_marked(page, visit, named):
     visit("check", collection=named, tab="quadrat")
-    page.get_by_label("Detail").select_option("1,2")
     choose(page, image("plot.jpg", sheet(1, 400)))
     page.get_by_role("button", name="Galium boreale").click()
     expect(page.locator(".tile").first).to_contain_text("%")

@@ -7,39 +7,27 @@ import { Dropzone, FileButton } from "../../parts/dropzone.js";
 import { Photo } from "../../parts/photo.js";
 import { Choice, Empty, Labelled, Loaded } from "../../parts/states.js";
 
-const DETAIL = [
-  ["1,2,3,4,5,6", "Thorough, 91 tiles"],
-  ["1,2,4", "Quick, 21 tiles"],
-  ["1,2", "Coarse, 5 tiles"],
-];
-
 export function Quadrat() {
   const { collection, collections } = useWorkspace();
   const [file, setFile] = useState(null);
   const [reference, setReference] = useState(collection);
-  const [scales, setScales] = useState(DETAIL[0][0]);
   const [only, setOnly] = useState(null);
   const survey = useLoad(
     async (signal) => {
       setOnly(null);
       while (file) {
-        const found = await call("POST", "v1/quadrats", {
-          query: { collection: reference, scales: scales.split(",") },
-          form: { file },
-          signal,
-        });
+        const found = await call("POST", "v1/quadrats", { query: { collection: reference }, form: { file }, signal });
         if (found.tiles) return found;
         await pause(1000); // the classifier is still being fitted
       }
     },
-    [file, reference, scales],
+    [file, reference],
   );
   const choose = ([first]) => setFile(first);
   const options = html`<div class="row options">
     <${Labelled} label="Reference photos"
       ><${Choice} value=${reference} options=${collections.map(({ name }) => [name, name])} onChoose=${setReference}
     /><//>
-    <${Labelled} label="Detail"><${Choice} value=${scales} options=${DETAIL} onChoose=${setScales} /><//>
   </div>`;
   if (!file) {
     return html`<div class="page narrow">
