@@ -1,9 +1,16 @@
-"""Files that other threads and processes may read while they are being made."""
+"""Files that last only for a piece of work, or that others may read while they are being made."""
 
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+@contextmanager
+def scratch_file() -> Iterator[Path]:
+    """A path that other processes of this user can open too, on Windows as well."""
+    with tempfile.TemporaryDirectory(prefix="vasculum-") as folder:
+        yield Path(folder, "file")
 
 
 @contextmanager

@@ -9,11 +9,11 @@ from fastapi import Depends, Request, UploadFile, params
 from fastapi.security import APIKeyHeader, HTTPBearer
 
 from vasculum.api.keys import Role
+from vasculum.drafts import scratch_file
 from vasculum.errors import BadInput
 from vasculum_gateway.gateway import Gateway
 from vasculum_gateway.intake import Upload
 from vasculum_gateway.keys import Caller
-from vasculum_gateway.locations import scratch_file
 
 SPECIMEN = "/v1/collections/{collection}/specimens/{id:path}"
 

@@ -10,12 +10,12 @@ from obstore.exceptions import GenericError
 from obstore.store import LocalStore, ObjectStore, from_url
 
 from vasculum.digests import file_digest
+from vasculum.drafts import scratch_file
 from vasculum.errors import Conflict, Unavailable
 from vasculum.images import open_image
 from vasculum.local import private
 from vasculum_gateway.catalogue.tables import ImageRow
 from vasculum_gateway.locations import Locations, SourceSettings
-from vasculum_gateway.locations import scratch_file as scratch_file
 from vasculum_gateway.settings import GatewaySettings
 
 THUMBNAIL_SIDE = 512

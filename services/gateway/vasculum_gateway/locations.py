@@ -1,7 +1,6 @@
 """Files outside the gateway's own store: on the web, or in the folders and buckets that the operator allows."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from obstore.store import ObjectStore, from_url
 from pydantic import BeforeValidator, PositiveFloat, PositiveInt
 from pydantic_settings import NoDecode
 
+from vasculum.drafts import scratch_file
 from vasculum.errors import BadInput, Forbidden, NotFound, TooLarge
 from vasculum.files import is_url, path_parts
 from vasculum.settings import Settings
@@ -33,12 +33,6 @@ class SourceSettings(Settings):
     import_workers: PositiveInt | None = None
     jacq_url: str = "https://api.jacq.org/v1"
     symbiota_url: str | None = None
-
-
-@contextmanager
-def scratch_file(name: str = "file") -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="vasculum-") as folder:
-        yield Path(folder, name)
 
 
 def below(base: str, name: str) -> str:

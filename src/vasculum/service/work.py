@@ -3,7 +3,6 @@
 import asyncio
 import contextvars
 import os
-import tempfile
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -12,6 +11,7 @@ from urllib.parse import unquote_to_bytes
 
 from fastapi import Depends, Request
 
+from vasculum.drafts import scratch_file
 from vasculum.service.metrics import QUEUE_DEPTH, STAGE_SECONDS
 
 Arguments = ParamSpec("Arguments")
@@ -31,8 +31,7 @@ async def _body_on_disk(request: Request) -> AsyncIterator[Path]:
     if request.app.state.settings.shared_disk and (named := request.headers.get(FILE_HEADER)):
         yield Path(os.fsdecode(unquote_to_bytes(named)))
         return
-    with tempfile.TemporaryDirectory(prefix="vasculum-") as folder:
-        path = Path(folder, "body")
+    with scratch_file() as path:
         with path.open("wb") as file:
             async for chunk in request.stream():
                 file.write(chunk)

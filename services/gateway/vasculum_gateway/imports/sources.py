@@ -9,6 +9,7 @@ from shutil import copyfileobj
 from typing import BinaryIO
 from zipfile import ZipFile
 
+from vasculum.drafts import scratch_file
 from vasculum.errors import BadInput, TooLarge, UnsupportedMedia
 from vasculum.files import IMAGE_SUFFIX, file_name, is_visible, path_parts, stem
 from vasculum.packed import check_expansion, unpacking
@@ -17,7 +18,7 @@ from vasculum_gateway.imports.archives import archive_rows, descriptor_in
 from vasculum_gateway.imports.columns import is_known, match_columns
 from vasculum_gateway.imports.iiif import iiif_source, read_json
 from vasculum_gateway.imports.model import Source, SourceRow, Task
-from vasculum_gateway.locations import Locations, below, scratch_file
+from vasculum_gateway.locations import Locations, below
 
 _MOST_TABLES = 20
 _MOST_ANNOUNCED, _MOST_LISTING_BYTES = 2_000_000, 2**28
