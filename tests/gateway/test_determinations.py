@@ -40,3 +40,8 @@ def test_a_mended_determiner_is_in_the_history():
 def test_correcting_the_herbariums_name_leaves_the_labels():
     names, _ = history({"scientificName": OTHER}, {"scientificName": "Festuca ovina"})
     assert names == [(FIRST, "read"), (LATEST, "read"), (OTHER, "corrected")]
+
+
+def test_a_new_name_is_not_credited_to_the_last_determiner():
+    _, last = history({"scientificName": OTHER, "previousIdentifications": LATEST, "dateIdentified": "2020"})
+    assert last == {"scientificName": OTHER, "dateIdentified": "2020", "label": None}

@@ -23,13 +23,16 @@ def determinations(row: SpecimenRow) -> list[tuple[Determination, Layer]]:
     if row.corrected.keys() & _TOUCHING:
         name = row.record.get("scientificName")
         displaced = merge(reading.get("record", {}), row.supplied, {}).record.get("scientificName")
-        mended = next((each for each in reversed(read) if _among(displaced, [each])), {})
+        mended: Determination = next((each for each in reversed(read) if _among(displaced, [each])), {})
         # A name that a person replaced was misread, unless they kept it as an earlier one or chose another label's.
         if _is_kept(displaced, row) or _among(name, (each for each in read if each is not mended)):
             mended = {}
         read = [each for each in read if each is not mended]
         if name and (mended or not _among(name, [*read, *supplied])):
-            own = {term: row.record[term] for term in _TERMS if term in row.record}
+            # The record still has the determiner and the words of a name that was not this one.
+            is_new = not mended and not agree("scientificName", name, displaced)
+            terms = [term for term in _TERMS if not is_new or term in (*row.corrected, "scientificName")]
+            own = {term: row.record[term] for term in terms if term in row.record}
             corrected.append(own | {"label": mended.get("label")})
     layers: dict[Layer, list[Determination]] = {"read": read, "supplied": supplied, "corrected": corrected}
     return [(each, layer) for layer, history in layers.items() for each in history]
