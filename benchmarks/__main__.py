@@ -54,6 +54,11 @@ class Bench:
         cells = [feature.name, *times, baseline, _megabytes(command), _megabytes(http, client)]
         print(f"| {' | '.join(cells)} |", flush=True)
 
+    def first_command(self, *arguments: Any, **variables: str) -> None:
+        if re.search(self.only, arguments[0]):
+            run = self.command([*VASCULUM, *arguments], **variables)
+            print(f"| {arguments[0]} | {_seconds(run)} | | | | {_megabytes(run)} | |", flush=True)
+
     def first(self, name: str, work: Work) -> None:
         """Work that cannot be repeated, because its result is kept."""
         run = self.call(work)
@@ -62,8 +67,8 @@ class Bench:
     def call(self, work: Work) -> Run:
         return once(work, self.stack.processes()[0])
 
-    def command(self, arguments: list[Any]) -> Run:
-        env = self.stack.env | {"VASCULUM_URL": self.stack.url, "VASCULUM_KEY": self.stack.key}
+    def command(self, arguments: list[Any], **variables: str) -> Run:
+        env = self.stack.env | {"VASCULUM_URL": self.stack.url, "VASCULUM_KEY": self.stack.key} | variables
         with tempfile.TemporaryFile() as errors:
             started = time.perf_counter()
             process = psutil.Popen(list(map(str, arguments)), env=env, stdout=subprocess.DEVNULL, stderr=errors)
@@ -128,6 +133,8 @@ def time_collection(bench: Bench, size: int, work: Path) -> None:
     bench.first("identify, first", partial(client.identify_specimen, name, "70"))
     for analysis in (client.mislabels, client.duplicates, client.map):
         bench.first(f"{analysis.__name__}, first", partial(analysis, name))
+    bench.first_command("backup", work / f"backup{size}")
+    bench.first_command("restore", work / f"backup{size}", VASCULUM_DATA_DIR=str(work / f"restored{size}"))
     for make in features.of_collection(bench.stack, name, vectors, work):
         bench.row(make)
 

@@ -97,6 +97,8 @@ def of_collection(stack: Stack, name: str, vectors: np.ndarray, work: Path) -> I
     client, path, table = stack.client, f"/v1/collections/{name}", write_table(work / "table.csv", len(vectors))
     own, search = ["--collection", name, "--specimen", "70"], ["search", "--collection", name]
 
+    listed = [*search, "--limit=100", "--text=hb"]  # every catalogue number
+
     def get(route: str) -> Work:
         return request(stack, "GET", path + route)
 
@@ -106,7 +108,12 @@ def of_collection(stack: Stack, name: str, vectors: np.ndarray, work: Path) -> I
     def correct() -> Feature:
         record = {"habitat": uuid.uuid4().hex}
         http = request(stack, "PATCH", f"{path}/specimens/71", json={"record": record})
-        return Feature("correct", None, http, partial(client.correct, name, "71", record))
+        return Feature(
+            "correct",
+            ["specimens", "correct", name, "71", f"habitat={record['habitat']}"],
+            http,
+            partial(client.correct, name, "71", record),
+        )
 
     def import_table() -> Feature:
         new = client.put_collection(f"t{uuid.uuid4().hex[:8]}").name
@@ -126,11 +133,20 @@ def of_collection(stack: Stack, name: str, vectors: np.ndarray, work: Path) -> I
         )
 
     for feature in (
-        Feature("fetch one", None, get("/specimens/70"), partial(client.specimen, name, "70")),
-        Feature("list 100", None, get("/specimens"), listing()),
-        Feature("list by genus", None, get("/specimens?genus=Gaa"), listing(genus="Gaa")),
-        Feature("list by country", None, get("/specimens?country=Norway"), listing(country="Norway")),
-        Feature("list by collector", None, get("/specimens?collector=Cbc"), listing(collector="Cbc")),
+        Feature(
+            "fetch one", ["specimens", "show", name, "70"], get("/specimens/70"), partial(client.specimen, name, "70")
+        ),
+        Feature("list 100", listed, get("/specimens"), listing()),
+        Feature("list by genus", [*listed, "--genus=Gaa"], get("/specimens?genus=Gaa"), listing(genus="Gaa")),
+        Feature(
+            "list by country",
+            [*listed, "--country=Norway"],
+            get("/specimens?country=Norway"),
+            listing(country="Norway"),
+        ),
+        Feature(
+            "list by collector", [*listed, "--collector=Cbc"], get("/specimens?collector=Cbc"), listing(collector="Cbc")
+        ),
         Feature("text search", [*search, "--text", "cbc wbc"], get("/specimens?q=cbc wbc"), listing(q="cbc wbc")),
         Feature("overview", None, get("/overview"), partial(client.overview, name)),
         Feature("review queue", None, get("/queue"), partial(client.queue, name)),

@@ -14,6 +14,7 @@ from tests.stack import Stack, sheet
 from vasculum_gateway import specimens
 from vasculum_gateway.catalogue import tables
 from vasculum_gateway.catalogue.database import Catalogue
+from vasculum_gateway.image_store import thumbnail_key
 from vasculum_gateway.settings import GatewaySettings
 
 _BATCH = 2000
@@ -59,11 +60,13 @@ def fill(stack: Stack, collection: str, size: int) -> np.ndarray:
                 row.reading = reading | {"record": read, "confidence": confidence}
                 specimens.derive(row, ())
             specimens.save_new(session, rows)
-            _attach_images(session, rows, embedding.space, vectors[start : start + _BATCH])
+            for digest in _attach_images(session, rows, embedding.space, vectors[start : start + _BATCH]):
+                (thumbnail := stack.data_dir / "images" / thumbnail_key(digest)).parent.mkdir(exist_ok=True)
+                thumbnail.write_bytes(sheet(0, 128))
     return vectors
 
 
-def _attach_images(session: Session, rows: list[tables.SpecimenRow], space: str, vectors: np.ndarray) -> None:
+def _attach_images(session: Session, rows: list[tables.SpecimenRow], space: str, vectors: np.ndarray) -> list[str]:
     """They are said to lie elsewhere, as after an import in place."""
     digests = [{"sha256": hashlib.sha256(vector.tobytes()).hexdigest()} for vector in vectors]
     image = {"media_type": "image/jpeg", "width": 1000, "height": 1500, "size": 1, "location": "elsewhere"}
@@ -72,3 +75,4 @@ def _attach_images(session: Session, rows: list[tables.SpecimenRow], space: str,
     specimens.insert_rows(session, tables.ImageRow, [digest | image for digest in digests])
     specimens.insert_rows(session, tables.SpecimenImageRow, links)
     specimens.insert_rows(session, tables.VectorRow, values)
+    return [digest["sha256"] for digest in digests]
