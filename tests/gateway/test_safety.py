@@ -5,11 +5,15 @@ import zlib
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 from PIL import Image
 
 from tests.stack import sheet
 from vasculum import Client
 from vasculum.errors import Forbidden, Unauthorized
+from vasculum.service.shell import create_service
+from vasculum.service.work import FILE_HEADER, BodyFile
+from vasculum.settings import Settings
 
 
 def operations(stack):
@@ -138,3 +142,16 @@ def test_a_rollback_since_the_start_of_the_calendar(stack, collection):
     asked = {"holder": "nobody", "since": "0001-01-01T00:00:00+23:00"}
     job = stack.http.post(f"/v1/collections/{collection}/rollbacks", json=asked).json()
     assert stack.client.wait(stack.client.job(job["id"])).status == "succeeded"
+
+
+def test_a_file_is_taken_by_name_only_on_a_shared_disk(tmp_path):
+    (file := tmp_path / "named").write_bytes(b"on disk")
+    for shared_disk, expected in ((False, "sent"), (True, "on disk")):
+        app = create_service("any", Settings(cluster_token="t", shared_disk=shared_disk), None)
+
+        @app.post("/echo")
+        def echo(body: BodyFile):
+            return body.read_text(encoding="utf-8")
+
+        reply = TestClient(app).post("/echo", content="sent", headers={"X-API-Key": "t", FILE_HEADER: str(file)})
+        assert reply.json() == expected
