@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vasculum.api.imports import ImportOptions
+from vasculum.api.specimens import CollectionSettings
 from vasculum.errors import BadInput
 from vasculum_gateway.exports.specify import specify_dates, split_name
 from vasculum_gateway.exports.symbiota import bare_name, portal_dates
@@ -197,7 +198,11 @@ def test_full_width_digits_are_digits():
 
 
 @pytest.mark.parametrize(
-    "pattern", ["(a{3000}){3000}", "(" * 22 + "a" + ")+" * 22, "(?x)(a{ 3 000}){ 3 000}", "(?au)a", "(a"]
+    "pattern",
+    [
+        *("(a{3000}){3000}", "(" * 22 + "a" + ")+" * 22, "(?x)(a{ 3 000}){ 3 000}", "(?au)a", "(a"),
+        *("(?x)(a{3000})#\n{3000}", "(?x)(a{3#\n000}){3#\n000}"),
+    ],
 )
 def test_a_name_pattern_that_would_take_all_memory_or_fail_is_refused(pattern):
     with pytest.raises(BadInput, match="name_pattern"):
@@ -206,6 +211,12 @@ def test_a_name_pattern_that_would_take_all_memory_or_fail_is_refused(pattern):
 
 def test_a_long_but_ordinary_name_pattern_works():
     assert number_in("scan HB-0001234_a.jpg", r"([A-Z]+-\d{7}|(?:\d{4}-)+\d{6})(?:_\w+)+") == "HB-0001234"
+    assert number_in("P00012345.jpg", r"(B\d{9}|K\d{9}|P\d{8}|NY\d{8}|US\d{8}|W\d{7})") == "P00012345"
+
+
+def test_a_stored_pattern_of_several_lines_still_opens():
+    pattern = "(?x)\n  HB\\d{6}  # ours\n| O-V\\d{7}"
+    assert CollectionSettings.model_validate({"reading": {"catalog_pattern": pattern}}).reading.catalog_pattern
 
 
 @pytest.mark.parametrize(
