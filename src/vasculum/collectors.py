@@ -11,7 +11,7 @@ _NO_SURNAME = {
     *("jr", "sr", "junior", "filho", "neto", "sobrinho", "fil", "ii", "iii", "dr", "prof", "mr", "mrs", "miss", "rev"),
     *("leg", "legit", "coll", "col", "by", "de", "da", "do", "das", "dos", "del", "van", "von", "der", "den", "la"),
 }
-_NOBODY = {
+NOBODY = {
     *("unknown", "anon", "anonymous", "anonimo", "collector", "coletor", "colector", "illegible", "unspecified"),
     *("desconhecido", "desconocido", "inconnu", "unbekannt", "ignotus", "ignoto", "ilegivel", "none", "null", "na"),
     *("sn", "sc", "data", "recorded", "given", "present", "translated", "stated"),
@@ -45,7 +45,7 @@ def first_collector(recorded_by: str) -> Collector | None:
         first += " " + (others[0].split(",")[0].split() or [""])[-1]
     name, _, rest = str(first).partition(",")
     before, after = _names_and_initials(name), _names_and_initials(rest.partition(",")[0], alone_is_a_name=False)
-    if not before[0] or before[0][-1] in _NOBODY:
+    if not before[0] or before[0][-1] in NOBODY:
         return None
     *given, surname = before[0]
     initials = "".join(name[0] for name in given) + before[1]

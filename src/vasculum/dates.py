@@ -68,6 +68,8 @@ _FILLERS = re.compile(
     r"[年月日]"
 )
 _NOT_A_DATE = re.compile(r"\b(?:before|after|pre|post|ante|antes|avant|apres|vor|nach|since|until)\b|[<>]|\d0'?s\b")
+_WITHIN_YEAR = re.compile(r"^(1[89]) (\d\d?) ?/ ?(\d\d?|[ivx]{1,4}) (\d\d)\W*$")
+"""The old Nordic and German 18 3/7 94, with day and month between the halves of the year."""
 _TIME = re.compile(r"(?:t|\s)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d:?\d\d|\s?[ap]m)?(?![:\d])")
 
 # What a date is made of (a Number of one or two digits, a Month, a Year), and what each part then means: day, month
@@ -151,6 +153,7 @@ def _parts(text: str) -> list[tuple[str, int]]:
         return []
     plain = _TIME.sub(" ", plain)
     plain = re.sub(r"\b(\d{4})(\d\d)(\d\d)\b", r"\1-\2-\3", plain)
+    plain = _WITHIN_YEAR.sub(r"\1\4-\3-\2", plain)
     plain = re.sub(r"(?<![\d.])([12])\.([089]\d\d)\b", r"\1\2", plain)
     plain = re.sub(
         r"\b([789x]|10)\.?b(?:re?|er|ris)\b", lambda m: {"7": "ix", "8": "x", "9": "xi"}.get(m[1], "xii"), plain

@@ -96,6 +96,8 @@ def test_any_text_gives_points_on_earth_and_heights_on_land(text):
         ("m 550", (550, 550)),
         ("s00 to 1200 meters", None),
         ("00180 m", None),
+        ("1200 ± 50 m", (1200, 1200)),
+        ("up to 1500 m", None),
         ("821", None),
         ("30000 m", None),
     ],

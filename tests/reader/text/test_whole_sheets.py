@@ -60,6 +60,11 @@ def test_a_mark_of_exclamation_confirms(read):
     )
 
 
+def test_a_name_that_a_slip_denies_is_not_current(read):
+    record = read("Not Carex acuta!\n= Carex nigra (L.) Reichard\ndet. K. Lund 2001", COLLECTORS).record
+    assert (record["specificEpithet"], record["previousIdentifications"]) == ("nigra", "Carex flacca Schreb.")
+
+
 def test_undated_slips_that_disagree_are_not_sure(read):
     reading = read("Carex nigra (L.) Reichard\nDet. K. Lund", "Carex acuta L.\nDet. P. Marsh", COLLECTORS)
     assert reading.record["specificEpithet"] in ("nigra", "acuta")

@@ -78,7 +78,9 @@ class Calendar:
             for each in self._as_written
             if each.date and each.span.paper is span.paper and each.span.score > 0.5 and not each.mended
         ]
-        order = next((other.order for _, other in beside if other.order), options.date_order or self._usual_order(span))
+        usual = self._usual_order(span)  # against it, three short numbers prove nothing: they may be a map's square
+        proven = (other.order for _, other in beside if other.order and (other.start.year or not usual))
+        order = next(proven, options.date_order or usual)
         earliest, latest = options.earliest_year, options.latest_year
         if span.tag == Tag.DET_DATE:  # the collection's years are those of its gathering
             earliest, latest = max(self._collected or 0, earliest or _FIRST_SLIP), None

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from rapidfuzz import fuzz
 
+from vasculum.collectors import NOBODY
 from vasculum.dates import Day, WrittenDate, parse_date
 from vasculum.text import plain_words
 from vasculum_reader.text.dating import OLD, Dated
@@ -18,6 +19,8 @@ from vasculum_reader.values.words import key, one_line
 
 _NEW_TEAM = re.compile(r"(?i)!|\b(?:by|leg|legit|coll?)\W{0,3}$")
 _NOT_IN_NAMES = re.compile(r"[^\w .,'’|-]|[a-z]\.? [a-z]{1,2}$|(?i:xxx)")
+_SEVERAL = re.compile(r"(?i)[^\w\n]{0,3}col+e[ck]?t(?:ors|ores|eurs)\b(?!:)")
+_ROW_ABOVE = re.compile(r"\n([^\n\t]+?)[ ,)}]{0,3}\n\Z")
 _TEAM_GAP = 50
 _DOUBTS = {
     "century": "The century of the date '{}' is not stated, so its year is left out.",
@@ -36,18 +39,35 @@ def collectors(sheet: TaggedSheet, papers: Sequence[Paper]) -> Finding | None:
         return None
     (spans, people), signals = chosen
     paper = spans[0].paper
+    is_short = len(people) == 1 and bool(_SEVERAL.match(sheet.text, spans[-1].end))
+    if is_short and (above := _name_above(sheet, spans[0])):
+        spans, is_short = [above, *spans], False
+        people = _members(spans)
     missed = sheet.mass(paper.start, paper.end, Tag.COLLECTOR) - sum(sheet.mass(s.start, s.end, s.tag) for s in spans)
     well_formed = all(is_well_formed(person) for person in people)
     is_cut = spans[-1].text.endswith("&") or "&" in sheet.text[max(0, spans[0].start - 1) : spans[0].start + 1]
-    missed = 1 if is_cut else min(missed / 8, 1)
+    missed = 1 if is_cut or is_short else min(missed / 8, 1)
     signals |= {"prompted": is_prompted(sheet, spans[0]), "missed": missed, "regular": well_formed}
     team = " | ".join(people)
     finding = found(sheet, "recordedBy", {"recordedBy": team}, spans, **signals, **familiarity(team))
     return replace(finding, ceiling=NOT_SURE) if _NOT_IN_NAMES.search(team) else finding
 
 
+def _name_above(sheet: TaggedSheet, span: Span) -> Span | None:
+    """The row above, where it could be a name and the tagger has no firm view of it."""
+    row = _ROW_ABOVE.search(sheet.text, max(span.paper.start, span.start - 40), span.start)
+    if not row or not is_well_formed(row[1]):
+        return None
+    is_firm = any(each.score > 0.8 and each.start <= row.start(1) < each.end for each in span.paper.spans)
+    return None if is_firm else Span(Tag.COLLECTOR, *row.span(1), row[1], 0.6, span.paper)
+
+
 def _team_weight(sheet: TaggedSheet, spans: Sequence[Span]) -> float:
-    return max(map(weight, spans)) * (1 + 0.3 * is_prompted(sheet, spans[0])) * spans[0].paper.clarity ** 2
+    return (
+        max(weight(span) * span.score for span in spans)
+        * (1 + 0.3 * is_prompted(sheet, spans[0]))
+        * spans[0].paper.clarity ** 2
+    )
 
 
 def _teams(sheet: TaggedSheet, paper: Paper) -> Iterator[list[Span]]:
@@ -65,7 +85,8 @@ def _teams(sheet: TaggedSheet, paper: Paper) -> Iterator[list[Span]]:
 
 
 def _members(spans: Sequence[Span]) -> list[str]:
-    return [person for person in split_people(";".join(span.text for span in spans)[:600]) if len(key(person)) > 2]
+    people = split_people(";".join(span.text for span in spans)[:600])
+    return [person for person in people if len(key(person)) > 2 and key(person) not in NOBODY]
 
 
 def event_date(sheet: TaggedSheet, dates: Sequence[Dated], warnings: list[str]) -> Finding | None:

@@ -7,7 +7,17 @@ from collections.abc import Sequence
 
 from vasculum.darwin_core import Record
 from vasculum.text import plain_words
-from vasculum_reader.text.findings import LEFT_OUT, NOT_SURE, Finding, choose, found, is_prompted, log_odds, weight
+from vasculum_reader.text.findings import (
+    LEFT_OUT,
+    NEARLY_SURE,
+    NOT_SURE,
+    Finding,
+    choose,
+    found,
+    is_prompted,
+    log_odds,
+    weight,
+)
 from vasculum_reader.text.place_names import Mention, follows_preposition, place_names
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
@@ -167,7 +177,8 @@ def _unit(
             if level == "county" and not (country or called or _is_announced(sheet, span)):
                 continue
             score = max(span.score, other_levels, 0.9 * called)
-            name = place.name if level == "state" and key(span.text) == key(place.name) else bare(place.name)
+            is_whole = key(span.text) == key(place.name) or place.name.startswith("Distri")  # Distrito Federal
+            name = place.name if level == "state" and is_whole else bare(place.name)
             candidates.append(
                 (score + 0.1, (name, Span(tag, span.start, span.end, span.text, score, span.paper), mention))
             )
@@ -193,7 +204,9 @@ def _unit(
     finding = found(sheet, term, {term: name}, [span], **signals)
     finding.origin = "corrected" if corrected else "read"
     # Catalogues seldom say that a label names no state, so the confidence model never sees one wrongly given.
-    finding.ceiling = min(1.0, 0.4 + span.score) * (1 if listed or tag == Tag.COUNTY else 0.8)
+    finding.ceiling = min(1.0, 0.4 + span.score) * (
+        NEARLY_SURE if corrected else 1 if listed or tag == Tag.COUNTY else 0.8
+    )
     if not (country or signals["prompted"]):
         finding.ceiling = min(finding.ceiling, NOT_SURE)
     return finding

@@ -16,6 +16,7 @@ from vasculum_reader.values.status import type_status
 _SYNONYM = re.compile(
     r"(?i)(?:\b(?:on|sur|auf|sobre|with)\s|\bsyn\w{0,5}[.: ]{1,3}|\(\s?=?\s?|\b(?:non|not|as|sub)\s)$"
 )
+_DENIED = re.compile(r"(?i)\b(?:not|non|nicht|ikke) $")
 _BOTH_ROLES = re.compile(r"(?i)\b(?:leg\w{0,2}|col\w{0,6})\W{0,2}(?:&|and|et|y|e|/|\+)\s?(?:det|ident)")
 _TYPE_OF = re.compile(r"(?i)\W{0,3}(?:of|de|von|van)\W{1,4}")
 
@@ -83,7 +84,7 @@ def _on_paper(
     own = [
         m
         for n, m in enumerate(mentions)
-        if not n or not _SYNONYM.search(sheet.text[max(0, m.span.start - 12) : m.span.start])
+        if not (_SYNONYM if n else _DENIED).search(sheet.text[max(0, m.span.start - 12) : m.span.start])
     ]
     if paper.kind == "collector" and own:
         own = _own_names(sheet, own)

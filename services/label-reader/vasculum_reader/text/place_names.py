@@ -27,6 +27,7 @@ _LATIN_TITLE = re.compile(
 _FEATURE = re.compile(r"(?i) (?:river|creek|cape|lake|bay|canyon|valley|gulch|road|street|avenue|hill|mountain)\b")
 _LATIN_PART = re.compile(r" (?:austr|bor|centr|merid|occid|orient|sept|infer|super|media)")
 """Bulgaria australis."""
+_SMALL_WORD = re.compile(r" [a-z]{5,}")
 _UNIT_AFTER = re.compile(r"(?i)[ \n\t](?:county|co|parish|district|dist|pref|prefecture)\b(?! r(?:oa)?d| of)")
 
 
@@ -76,7 +77,7 @@ def _as_written(sheet: TaggedSheet, paper: Paper, start: int, end: int, name: st
     """None where the words are not meant as a place."""
     known, text = gazetteer(), sheet.text
     as_unit, in_locality = sheet.share(start, end, *_UNITS), sheet.share(start, end, Tag.LOCALITY, Tag.HABITAT)
-    is_feature = bool(_FEATURE.match(text, end))
+    is_feature = bool(_FEATURE.match(text, end)) or _describes_next_word(sheet, end)
     is_unit = bool(known.units(name)) and paper.kind == "collector"
     called_unit = is_unit and bool(_UNIT_AFTER.match(text, end))
     titled = is_unit and not is_feature and bool(_TITLE.search(text, max(paper.start, start - 24), start))
@@ -89,6 +90,14 @@ def _as_written(sheet: TaggedSheet, paper: Paper, start: int, end: int, name: st
     places = [place for place in known.named(name) if not called_unit or place.level in ("state", "county")]
     embedded = not called_unit and (is_feature or (as_unit < 0.7 and _is_embedded(sheet, span)))
     return Mention(span, places, as_unit, in_locality, False, embedded, called_unit) if places else None
+
+
+def _describes_next_word(sheet: TaggedSheet, end: int) -> bool:
+    """Canada thistle, Guinea grass."""
+    word = _SMALL_WORD.match(sheet.text, end)
+    if not word or _LATIN_PART.match(sheet.text, end):
+        return False
+    return sheet.share(*word.span(), Tag.HABITAT, Tag.REMARK, Tag.ASSOCIATE) > 0.7
 
 
 def follows_preposition(sheet: TaggedSheet, span: Span) -> bool:
@@ -113,7 +122,8 @@ def _misread(sheet: TaggedSheet, span: Span, name: str) -> list[Place]:
         fit, spelling = max(zip(fits[1:], (each[0] for each in near), strict=True))
         if fit > fits[0] - 0.8 * len(read):
             return gazetteer().units(spelling)
-    closest = [spelling for spelling, edits, _ in near if edits == near[0][1] <= min(2, (len(read) - 1) // 5)]
+    most_edits = min(1 if fits else 2, (len(read) - 1) // 5)  # where the ink says no, only a slip of the writer's
+    closest = [spelling for spelling, edits, _ in near if edits == near[0][1] <= most_edits]
     return [place for spelling in closest for place in gazetteer().units(spelling)]
 
 

@@ -10,7 +10,7 @@ from vasculum_reader.text.locality import running_text, worded
 from vasculum_reader.text.spans import Paper, Span, TaggedSheet
 from vasculum_reader.text.tags import Tag
 from vasculum_reader.values.coordinates import PLAIN_PAIR, parse_coordinates, stated_datum
-from vasculum_reader.values.elevation import ANNOUNCED_HEIGHT, LONE_HEIGHT, parse_elevation
+from vasculum_reader.values.elevation import ANNOUNCED_HEIGHT, LONE_HEIGHT, NO_HEIGHT, parse_elevation
 from vasculum_reader.values.gazetteer import gazetteer
 from vasculum_reader.values.grids import Point
 from vasculum_reader.values.status import is_cultivated, is_in_garden
@@ -21,6 +21,7 @@ _OPEN_HEIGHT = re.compile(r"(?<=\s)-$|(?<![\w°.,])\d{1,4} $")
 _MID_NUMBER = re.compile(r"(?i)(?<=[\d\s][abd-z])\d")
 """After a digit that was read as a letter: "l5 m"."""
 _UNIT = re.compile(r"(?i)(?:(?<=\d) ?(?:m\b|ft\b|'))?\.?(?: below sea level)?")
+_UNIT_IN_PROMPT = re.compile(r"(?i)\((m|ft)\.?\)\W{0,3}$")
 _HEMISPHERE = re.compile(r"(?<=\s)[NS]\.? ?$")
 _FEET_COUNTRIES = (None, "US", "CA", "GB")
 
@@ -75,13 +76,19 @@ def _elevation_spans(sheet: TaggedSheet, paper: Paper) -> list[Span]:
     return spans
 
 
+def _is_a_distance(sheet: TaggedSheet, span: Span) -> bool:
+    around = NO_HEIGHT.finditer(sheet.text, max(span.paper.start, span.start - 16), min(span.paper.end, span.end + 30))
+    named = re.search(r"(?i)(?:\balt|\belev|höhe)\w*\W{0,3}$", sheet.text[max(0, span.start - 14) : span.start])
+    return not named and any(each.start() < span.end and span.start < each.end() for each in around)
+
+
 def elevation(sheet: TaggedSheet, papers: Sequence[Paper], country: str | None) -> Finding | None:
     heights = []
     for span in (span for paper in papers for span in _elevation_spans(sheet, paper)):
+        if _is_a_distance(sheet, span):
+            continue
         metric = span.paper.english < 0.2 and country not in _FEET_COUNTRIES and is_prompted(sheet, span) > 0.5
-        unit = re.search(
-            r"(?i)\((m|ft)\.?\)\W{0,3}$", sheet.text[max(0, span.start - 10) : span.start]
-        )  # Alt. (m): 805
+        unit = _UNIT_IN_PROMPT.search(sheet.text, max(0, span.start - 10), span.start)
         metres = parse_elevation(f"{span.text} {unit[1]}" if unit else span.text, metric)
         if metres or (re.search(r"\d\d", span.text) and is_prompted(sheet, span) > 0.5):
             heights.append((weight(span) * (1 if metres else 0.4), (span, metres)))

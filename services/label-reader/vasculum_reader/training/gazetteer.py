@@ -29,7 +29,9 @@ def write_gazetteer() -> None:
         for each in pycountry.countries
     }
     units = _units(names, lists)
-    state_codes, cells, towns = defaultdict(list), defaultdict(set), defaultdict(set)
+    state_codes: dict[str, list[Place]] = defaultdict(list)
+    cells: dict[str, set[int]] = defaultdict(set)
+    towns: dict[str, set[str]] = defaultdict(set)
     for code, place in _subdivisions():
         if place.country in _WITH_POSTAL_CODES:
             state_codes[code].append(place)

@@ -98,7 +98,8 @@ def _from_angles(text: str) -> list[Point]:
     system = ("decimal degrees", "degrees decimal minutes", "degrees minutes seconds")[parts - 1]
     signs = [angle.signs() for angle in angles]
     if not north.hemisphere and not east.hemisphere and parts == 1:
-        if min(len(angle.numbers[0].partition(".")[2]) for angle in angles) < 2 and not north.axis:
+        fewest_decimals = 3 if any(map(str.isalpha, text)) else 2  # not "pH 5.52, 12.75 °C"
+        if min(len(angle.numbers[0].partition(".")[2]) for angle in angles) < fewest_decimals and not north.axis:
             return []
         signs = [each[:1] for each in signs]  # plain decimals carry their own signs
     step = max(latitude[1], longitude[1])

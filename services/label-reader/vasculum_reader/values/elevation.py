@@ -21,9 +21,19 @@ ANNOUNCED_HEIGHT = re.compile(
 )
 LONE_HEIGHT = re.compile(r"(?:(?<=[,;] )|(?<=\bat )|(?<=,\n))((?:ca\. )?\d{1,4}(?:-\d{1,4})? m)(?=[,;]|\.?\n)")
 """Set off by marks in a description of the site."""
+_COMPASS = r"(?:due |a[luo]? |ten )?(?:[NSEWOVØ]{1,3}\.?|(?i:nor|south|east|west|s[uü][dr]|est|oest|ouest)\w*)"
+NO_HEIGHT = re.compile(
+    rf"\d ?(?:m|ft|feet|met\w+)\.?\s(?:{_COMPASS}\s(?:of|from|d[eiuoa]l?|v[oa]n|for|om|od)\b"
+    r"|(?:off|from|past|beyond|before|upstream|downstream|inland|deep|nördlich|südlich|östlich|westlich)\b"
+    r"|d[aeou]l?s?\s(?!(?i:alt|[eé]l[eé]v))|(?:above|below) (?:the )?(?:ground|river|water|stream|creek|road|surface))"
+    r"|(?i:depth|tiefe|profond\w+|profund\w+|diepte|uncertainty|accuracy|precision|error)\W{1,4}\d"
+    r"|(?:[\d'\"] ?[EW]|\.\d{4})[ (]{1,2}± ?\d"
+)
+"""Metres that are a distance, a depth or a point's uncertainty: "300 m N of the church"."""
 _SEA_LEVEL = re.compile(r"sea.?level|nivel d[eo]l? mar|niveau de la mer|meeresniveau|livello del mare")
 _BROKEN_NUMBER = re.compile(r"(?<![\d.,' ])0\d|(?<!\d) 0\d|\b[abd-z]\d")
 """A first digit was lost or read as a letter: "s00 m"."""
+_ONLY_A_BOUND = re.compile(r"(?:below|under|above|over|up to|to|hasta|ate|bis|unter|jusqu\W?a|[<>]) ?\d")
 _BELOW = re.compile(r"below|bajo|sous le|unter|abaixo|b\.?s\.?l")
 
 
@@ -31,7 +41,8 @@ def parse_elevation(text: str, metres_implied: bool = False) -> tuple[int, int] 
     """The lowest and highest metres. Without a unit there is no value, unless the label can only mean metres."""
     plain = re.sub(r"(?<=\d)o+(?![a-ln-z])", lambda zeros: "0" * len(zeros[0]), fold(" ".join(text.split()))[:200])
     plain = re.sub(r"^m(?:t|etri)?\.? ?(\d[\d.]*(?: ?- ?\d[\d.]*)?)", r"\1 m", plain)  # the Italian "m 550"
-    if _BROKEN_NUMBER.search(plain):
+    plain = re.sub(r"(?<=\d) ?(?:±|\+/?-) ?\d+", "", plain)
+    if _BROKEN_NUMBER.search(plain) or _ONLY_A_BOUND.match(plain):
         return None
     heights = list(_HEIGHT.finditer(plain))
     if not heights:
