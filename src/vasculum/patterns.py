@@ -9,7 +9,8 @@ _REPEAT = re.compile(r"([)\s]?)(?:\+|\{([\d\s]*)(#?))")  # a space or a comment 
 
 def check_repeats(pattern: str) -> None:
     """The `regex` module writes out each repeat when it compiles, so a few nested ones take all memory."""
-    of_groups, of_letters = [], []
+    of_groups: list[int] = []
+    of_letters: list[int] = []
     for after_group, least, comment in _REPEAT.findall(pattern):
         if comment:
             raise ValueError("has a comment within a repeat")
