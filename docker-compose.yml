@@ -29,7 +29,7 @@ x-model-service: &model-service
 
 x-triton: &triton
   build: { context: ., dockerfile: deploy/triton.Dockerfile }
-  image: vasculum-triton:0.1.0
+  image: vasculum-triton:0.2.0
   restart: unless-stopped
   shm_size: 1gb
   volumes: ["models:/data:ro"]
@@ -42,7 +42,7 @@ services:
   gateway:
     <<: *service
     build: { context: ., dockerfile: deploy/Dockerfile, args: { EXTRAS: gateway } }
-    image: vasculum-gateway:0.1.0
+    image: vasculum-gateway:0.2.0
     command: [serve, gateway, --host=0.0.0.0, --port=8000]
     ports: ["${PUBLISH_ON:-127.0.0.1:8000}:8000"]
     environment:
@@ -65,19 +65,19 @@ services:
   label-reader:
     <<: *model-service
     build: { context: ., dockerfile: deploy/Dockerfile, args: { EXTRAS: reader } }
-    image: vasculum-label-reader:0.1.0
+    image: vasculum-label-reader:0.2.0
     command: [serve, label-reader, --host=0.0.0.0, --port=8000]
 
   embedder:
     <<: *model-service
     build: { context: ., dockerfile: deploy/Dockerfile, args: { EXTRAS: embedder } }
-    image: vasculum-embedder:0.1.0
+    image: vasculum-embedder:0.2.0
     command: [serve, embedder, --host=0.0.0.0, --port=8000]
 
   search:
     <<: *service
     build: { context: ., dockerfile: deploy/Dockerfile, args: { EXTRAS: search } }
-    image: vasculum-search:0.1.0
+    image: vasculum-search:0.2.0
     command: [serve, search, --host=0.0.0.0, --port=8000]
     environment:
       <<: *token
@@ -87,7 +87,7 @@ services:
 
   models:
     build: { context: ., dockerfile: deploy/Dockerfile, args: { EXTRAS: "reader,embedder" } }
-    image: vasculum-models:0.1.0
+    image: vasculum-models:0.2.0
     command: [models, export, /data/triton, "--target=${TRITON_TARGET:-onnxruntime}"]
     environment: *checkpoints
     volumes: ["models:/data"]
@@ -140,7 +140,7 @@ services:
 
   # Mounted first by this image, the volume belongs to its user. MinIO takes a folder in it as a bucket.
   bucket:
-    image: vasculum-search:0.1.0
+    image: vasculum-search:0.2.0
     build: { context: ., dockerfile: deploy/Dockerfile, args: { EXTRAS: search } }
     entrypoint: [mkdir, -p, /data/images]
     volumes: ["images:/data"]

@@ -1,4 +1,4 @@
-# One image for each extra: docker build -f deploy/Dockerfile --build-arg EXTRAS=gateway -t vasculum-gateway:0.1.0 .
+# One image for each extra: docker build -f deploy/Dockerfile --build-arg EXTRAS=gateway -t vasculum-gateway:0.2.0 .
 FROM python:3.11.13-slim-bookworm AS build
 ARG EXTRAS
 ENV VIRTUAL_ENV=/opt/vasculum UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1

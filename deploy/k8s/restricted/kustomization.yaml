@@ -7,10 +7,10 @@ patches:
     target: { kind: Deployment|StatefulSet|Job }
 
 images:
-  - { name: vasculum-gateway, newTag: 0.1.0 }
-  - { name: vasculum-label-reader, newTag: 0.1.0 }
-  - { name: vasculum-embedder, newTag: 0.1.0 }
-  - { name: vasculum-search, newTag: 0.1.0 }
-  - { name: vasculum-models, newTag: 0.1.0 }
-  - { name: vasculum-train, newTag: 0.1.0 }
-  - { name: vasculum-triton, newTag: 0.1.0 }
+  - { name: vasculum-gateway, newTag: 0.2.0 }
+  - { name: vasculum-label-reader, newTag: 0.2.0 }
+  - { name: vasculum-embedder, newTag: 0.2.0 }
+  - { name: vasculum-search, newTag: 0.2.0 }
+  - { name: vasculum-models, newTag: 0.2.0 }
+  - { name: vasculum-train, newTag: 0.2.0 }
+  - { name: vasculum-triton, newTag: 0.2.0 }

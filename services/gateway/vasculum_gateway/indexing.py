@@ -100,7 +100,7 @@ class Indexer:
         """Returns once the index shows every write committed before the call."""
         with self._catalogue.reading() as session:
             newest = session.scalar(select(func.max(BacklogRow.pk))) or 0
-        while self._send_backlog(newest):
+        while newest and self._send_backlog(newest):
             pass
 
     def keep_up(self, stop: threading.Event) -> None:
