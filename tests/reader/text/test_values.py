@@ -196,3 +196,8 @@ def test_the_gazetteer_finds_the_longest_names():
 def test_a_pattern_that_never_ends_is_stopped():
     with pytest.raises(BadInput, match="too long"):
         find_by_pattern(r"(a|aa|a\B)+\d{2}(?<=x)", "a" * 5000 + "11")
+
+
+@pytest.mark.parametrize("mark", "&,;")
+def test_a_long_run_of_separators_names_nobody(mark):
+    assert split_people(f"A. Berg {mark * 200_000} K. Lund, & al.") == ["A. Berg", "K. Lund et al."]

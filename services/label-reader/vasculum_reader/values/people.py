@@ -12,7 +12,7 @@ _ROLES = re.compile(
     r"(?<=det[.-])-?rev|(?<=det\./)rev|"
     r"s\.\s?n|n[o°º]|nr)(?![\w'])[.:]*"
 )
-_AND_OTHERS = re.compile(r"(?i)[,;&\s]*(?:\bet\.? ?al+(?:ii)?\b\.?|et al\b\.?|& ?al\b\.?)")
+_AND_OTHERS = re.compile(r"(?i)(?<![,;&\s])[,;&\s]*(?:\bet\.? ?al+(?:ii)?\b\.?|et al\b\.?|& ?al\b\.?)")
 _BETWEEN = re.compile(
     r"\s*(?:[;&+|/()\[\]{}]|(?<![^\s;,)])(?:and|AND|with|WITH|w/|et|e|und|u\.|och|og|ja|en|con|com|avec|mit)(?=[\s;]))\s*"
 )
