@@ -10,6 +10,12 @@ from vasculum.text import plain_words
 
 _ISO_DATE = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?(?:[T ].*)?")
 _NOT_A_TYPE = re.compile(r"^(?:no|non|not|none|nontype|notatype|false|0|na|n a|null|unknown)\b")
+USUAL_COUNTRY_NAMES = {  # where ISO 3166 has another, or means only one of two countries
+    **{"russia": "RU", "turkey": "TR", "uk": "GB", "great britain": "GB", "kosovo": "XK", "palestine": "PS"},
+    **{"ivory coast": "CI", "cote d ivoire": "CI", "cape verde": "CV", "swaziland": "SZ", "reunion": "RE"},
+    **{"burma": "MM", "brunei": "BN", "east timor": "TL", "micronesia": "FM", "falkland islands": "FK"},
+    **{"democratic republic of the congo": "CD", "dr congo": "CD", "congo": None},
+}
 
 
 def date_span(text: object) -> tuple[date, date] | None:
@@ -59,6 +65,13 @@ def facets(record: Record) -> list[tuple[str, str]]:
         *(("type", kind) for kind in type_words(record)),
     ]
     return [(kind, value) for kind, value in found if value]
+
+
+def country_keys(typed: str) -> list[str]:
+    """Every key under which a record may have this country: "Russia" is not ISO's name, and so is a key of its own."""
+    key = country_key(typed)
+    code = USUAL_COUNTRY_NAMES.get(key) or key
+    return [code, *(name for name, named in USUAL_COUNTRY_NAMES.items() if named == code)]
 
 
 @lru_cache(4096)

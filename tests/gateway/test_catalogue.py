@@ -78,6 +78,17 @@ def test_a_remark_in_a_names_column_is_stored_whole(settings):
         assert specimens.get(session, "c", "shifted").record["genus"] == remark
 
 
+def test_a_country_is_found_by_its_code_and_by_its_usual_name(settings):
+    with (catalogue := Catalogue(settings)).writing() as session:
+        session.add(CollectionRow(name="c", settings={}))
+        for name in ("RU", "Russia", "Russian Federation", "Norway"):
+            row = specimens.new("c", name)
+            row.supplied = {"countryCode" if name == "RU" else "country": name}
+            specimens.save(session, row, ())
+    for typed in ("ru", "russia", "Russian Federation"):
+        assert found(catalogue, country=typed) == {"RU", "Russia", "Russian Federation"}
+
+
 def test_the_index_finds_what_a_scan_would_through_changes_and_removals(settings):
     chance, catalogue, texts = random.Random(0), Catalogue(settings), {}
     pieces = [*"ab1øЖ山", "1e5", "AND", "NEAR(", *"_*'\"\\:&|!-.  ", "x" * 700]

@@ -60,6 +60,12 @@ def search(request, tmp_path):
                 index.client.delete_collection(index.name)
 
 
+def test_a_country_is_found_by_its_code_and_by_its_usual_name(search):
+    search.put(ROWS[:2], {"coded": {"countryCode": "TR"}, "named": {"country": "Turkey"}})
+    for typed in ("TR", "turkey"):
+        assert search.ids([1, 0, 0], filters=Filters(country=typed)) == ["coded", "named"]
+
+
 def test_hits_come_nearest_first_in_pages(search):
     assert search.http.get("/readyz").status_code == 200
     assert search.ids([1, 0, 0]) == [OSLO, STOCKHOLM, VIOLET]

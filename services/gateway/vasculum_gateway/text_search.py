@@ -33,8 +33,9 @@ def mentions(query: str, caller: Caller) -> ColumnElement[bool]:
     return has_tokens([[f"{mark}{word}*" for mark in marks] for word in _words(query)])
 
 
-def has_facets(facets: Iterable[tuple[str, str]]) -> ColumnElement[bool]:
-    return has_tokens([[_facet(*each)] for each in facets])
+def has_facets(facets: Iterable[tuple[str, list[str]]]) -> ColumnElement[bool]:
+    """Of each kind, one of the values."""
+    return has_tokens([[_facet(kind, value) for value in values] for kind, values in facets])
 
 
 def _facet(kind: str, value: str) -> str:

@@ -59,6 +59,8 @@ def _conditions(wanted: SpecimenFilter, caller: Caller) -> Iterator[Condition]:
         yield SpecimenRow.id.in_(wanted.ids)
 
 
-def _facets(wanted: SpecimenFilter) -> Iterator[tuple[str, str]]:
-    yield from facts.facets({"country": wanted.country, "recordedBy": wanted.collector})
-    yield from (("type", kind) for kind in plain_words(wanted.type_status))
+def _facets(wanted: SpecimenFilter) -> Iterator[tuple[str, list[str]]]:
+    if plain_words(wanted.country):
+        yield "country", facts.country_keys(wanted.country)
+    yield from ((kind, [word]) for kind, word in facts.facets({"recordedBy": wanted.collector}))
+    yield from (("type", [kind]) for kind in plain_words(wanted.type_status))

@@ -2,18 +2,13 @@
 
 from vasculum.api.specimens import Corrections
 from vasculum.errors import BadInput
+from vasculum.facts import USUAL_COUNTRY_NAMES
 from vasculum.text import plain_words
 from vasculum_gateway.agreement import iso_country
 from vasculum_gateway.imports.cells import iso_date
 from vasculum_gateway.records import checked_corrections
 
 _BEYOND_ISO = ("XK", "XZ", "ZZ")  # Kosovo, the high seas and "unknown", as GBIF has them
-_USUAL_NAMES = {  # where ISO 3166 has another, or means only one of two countries
-    **{"russia": "RU", "turkey": "TR", "uk": "GB", "great britain": "GB", "kosovo": "XK", "palestine": "PS"},
-    **{"ivory coast": "CI", "cote d ivoire": "CI", "cape verde": "CV", "swaziland": "SZ", "reunion": "RE"},
-    **{"burma": "MM", "brunei": "BN", "east timor": "TL", "micronesia": "FM", "falkland islands": "FK"},
-    **{"democratic republic of the congo": "CD", "dr congo": "CD", "congo": None},
-}
 
 
 def understood(typed: Corrections) -> Corrections:
@@ -25,7 +20,7 @@ def understood(typed: Corrections) -> Corrections:
             if cause:
                 raise BadInput(f"{term}: {str(text)[:60]!r} {cause}. Write it as 1934-04-17, 1934-04 or 1934.")
     if text := str(values.get("countryCode") or ""):
-        named = _USUAL_NAMES.get(" ".join(plain_words(text)), iso_country(text))
+        named = USUAL_COUNTRY_NAMES.get(" ".join(plain_words(text)), iso_country(text))
         if not (code := text.upper() if text.upper() in _BEYOND_ISO else named):
             raise BadInput(f"countryCode: {text[:60]!r} is not the English name of one country. Give its code, as NO.")
         values["countryCode"] = code

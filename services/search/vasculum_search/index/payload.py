@@ -64,7 +64,7 @@ def conditions_of(filters: Filters, sees_protected: bool) -> Iterator[Condition]
     if filters.species:
         yield tagged("species", _species(filters.species, filters.genus))
     if filters.country:
-        yield tagged("country", facts.country_key(filters.country))
+        yield tagged("country", *facts.country_keys(filters.country))
     if filters.collector:
         yield from (tagged("collector", word) for word in plain_words(filters.collector) or [""])
     if filters.type_status:
