@@ -10,8 +10,6 @@ import argparse
 import csv
 import random
 import tempfile
-import threading
-import time
 import uuid
 from collections.abc import Callable
 from functools import partial
@@ -19,6 +17,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.gauge import once
 from tests.stack import Stack
 
 HEADER = ("catalogNumber", "occurrenceID", "scientificName", "family", "recordedBy", "recordNumber", "eventDate")
@@ -54,20 +53,12 @@ def write_table(file: Path, count: int) -> None:
 
 
 def measure(gateway: psutil.Process, name: str, count: int, work: Callable[[], object]) -> None:
-    peak, done = 0, threading.Event()
-
-    def watch() -> None:
-        nonlocal peak
-        while not done.wait(0.1):
-            peak = max(peak, gateway.memory_info().rss)
-
-    threading.Thread(target=watch, daemon=True).start()
-    started, used = time.perf_counter(), sum(gateway.cpu_times()[:2])
-    work()
-    done.set()
-    seconds, cpu = time.perf_counter() - started, sum(gateway.cpu_times()[:2]) - used
+    used = sum(gateway.cpu_times()[:2])
+    seconds, gigabytes = once(work, gateway)
+    cpu = sum(gateway.cpu_times()[:2]) - used
+    megabytes = 1000 * gigabytes
     print(
-        f"{name:14}{count:9,}{seconds:9.1f}{1e6 * seconds / count:11.0f}{1e6 * cpu / count:9.0f}{peak / 1e6:9.0f}",
+        f"{name:14}{count:9,}{seconds:9.1f}{1e6 * seconds / count:11.0f}{1e6 * cpu / count:9.0f}{megabytes:9.0f}",
         flush=True,
     )
 

@@ -14,30 +14,25 @@ from pathlib import Path
 import psutil
 import pyvips
 
+from benchmarks import baselines
+from benchmarks.gauge import PeakMemory
 from vasculum_cli.batch import find_files
 
 VASCULUM = [sys.executable, "-m", "vasculum_cli", "read", "--format", "jsonl"]
-RAPIDOCR = [
-    sys.executable,
-    "-c",
-    "import sys, onnxruntime, rapidocr\n"
-    "onnxruntime.disable_telemetry_events()\n"
-    "engine = rapidocr.RapidOCR(params={'Global.log_level': 'error'})\n"
-    "for file in sys.argv[1:]: print(ascii(engine(file).txts))",
-]
+RAPIDOCR = baselines.command("rapidocr")
 
 
 def measure(name: str, command: list[str], files: list[Path]) -> float:
     """Prints a row of the table, and returns images a second."""
-    started, before, peak = time.perf_counter(), sum(os.times()[2:4]), 0
+    started, before = time.perf_counter(), sum(os.times()[2:4])
     process = psutil.Popen([*command, *map(str, files)], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        time.sleep(0.02)
+    with PeakMemory(process) as memory:
+        process.communicate()
     if process.returncode:
         sys.exit(f"{name} failed.")
     seconds, cpu = time.perf_counter() - started, sum(os.times()[2:4]) - before
-    print(f"{name:32}{len(files):7}{seconds:9.1f}{cpu:9.1f}{len(files) / seconds:10.2f}{peak / 1e6:9.0f}", flush=True)
+    peak = 1000 * memory.gigabytes
+    print(f"{name:32}{len(files):7}{seconds:9.1f}{cpu:9.1f}{len(files) / seconds:10.2f}{peak:9.0f}", flush=True)
     return len(files) / seconds
 
 

@@ -20,6 +20,7 @@ from statistics import median
 import numpy as np
 import psutil
 
+from benchmarks.baselines import exact_scan
 from benchmarks.gauge import PeakMemory
 from benchmarks.made_up_flora import Flora, letters, names
 from vasculum.filters import Filters
@@ -111,7 +112,7 @@ def main() -> None:
         scans = []
         for query in queries[:20]:
             started = time.perf_counter()
-            np.argpartition(rows @ query, -10)[-10:]
+            exact_scan(rows, query)
             scans.append(time.perf_counter() - started)
         print(f"\n{'':24}{'recall@10':>10}{'median ms':>11}{'times NumPy':>13}")
         print(f"{'exact NumPy scan':24}{1:10.3f}{1000 * median(scans):11.2f}")

@@ -11,6 +11,9 @@ from vasculum.patterns import check_repeats
 SURE = 0.9
 """A term at or above this confidence can be accepted unseen."""
 
+NEVER_PROOFREAD = "verbatimLabel"
+"""A review does not check the whole text, so it neither waits for this term nor vouches for it."""
+
 MAX_TEXT_CHARACTERS = 50_000
 
 Box: TypeAlias = tuple[float, float, float, float]

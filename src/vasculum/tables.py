@@ -22,7 +22,7 @@ TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 _DELIMITERS = ",\t;|"
 _HEADER_SEARCH_ROWS = 30
 _LONGEST_LINE = 2**24
-_EXCEL_ROWS = 2**20
+EXCEL_ROWS = 2**20
 _RULE = re.compile(r"(?:```|~~~)\w*|[-–—=_:]*")  # Markdown's fence, or a line of dashes
 _ORNAMENT = re.compile(f"{_RULE.pattern}|{TOTAL.pattern}", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[]?(?:(?P<feet>ft|feet)|[ckm]?m|met(?:er|re)s|°|deg|degrees|%|-?)\.?[)\]]?", re.IGNORECASE)
@@ -56,6 +56,11 @@ def numbered_rows(
         raise BadInput(f"{name} is not UTF-8 text. Save it as 'CSV UTF-8' or as XLSX.") from error
     except (csv.Error, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise BadInput(f"{name} is not a readable table: {error}.") from error
+
+
+def plain_header(header: str) -> str:
+    """Without case, marks or a namespace: "dwc:Scientific_Name" is "scientificname"."""
+    return re.sub(r"^.*[:/]|[\W_]", "", header.lower())
 
 
 def split_cell(cell: object, marks: str) -> list[str]:
@@ -143,7 +148,7 @@ def _workbook_rows(path: Path) -> Iterator[list[str]]:
             shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             fullest = max(shown or book.worksheets, key=_filled_cells)  # the first may be a cover or a legend
             for number, row in enumerate(fullest.iter_rows(), 1):
-                if number > _EXCEL_ROWS:
+                if number > EXCEL_ROWS:
                     raise ValueError("it has more rows than Excel allows")
                 yield [_cell_text(cell) for cell in row[: MAX_COLUMNS + 1]]
     except Exception as error:  # openpyxl has no error of its own for a damaged workbook

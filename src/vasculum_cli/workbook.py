@@ -9,8 +9,9 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import PatternFill
 
 from vasculum.errors import TooLarge
+from vasculum.tables import EXCEL_ROWS
 
-_MOST_ROWS = 2**20 - 1
+_MOST_ROWS = EXCEL_ROWS - 1  # below the header
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

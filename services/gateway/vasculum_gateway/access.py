@@ -5,12 +5,13 @@ import shutil
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Annotated, Any
 
-from fastapi import Depends, Request, UploadFile, params
+from fastapi import Depends, Request, UploadFile
 from fastapi.security import APIKeyHeader, HTTPBearer
 
 from vasculum.api.keys import Role
 from vasculum.drafts import scratch_file
 from vasculum.errors import BadInput
+from vasculum.service.guard import takes_json
 from vasculum_gateway.gateway import Gateway
 from vasculum_gateway.intake import Upload
 from vasculum_gateway.keys import Caller
@@ -38,8 +39,7 @@ def _caller_with(role: Role) -> Callable[[Request], Awaitable[Caller]]:
     async def check(request: Request) -> Caller:
         caller: Caller = request.state.caller
         caller.require(role, request.path_params.get("collection"))
-        body = request.scope["route"].body_field
-        if role != "read" and body and not isinstance(body.field_info, params.Form):
+        if role != "read" and takes_json(request.scope):
             await _check_storable(request)
         return caller
 

@@ -47,7 +47,7 @@ class Peer:
         return self.call(method, path, content=vectors.encode(), headers={"Content-Type": PROTOBUF})
 
     def send_image(self, path: str, image: Path, **params: Any) -> httpx.Response:
-        with image.open("rb") as file:
+        with image.open("rb") as file:  # also where only its name goes, so that a missing file fails here
             if self._shared_disk:
                 return self.call("POST", path, params=params, headers={FILE_HEADER: quote(bytes(image.absolute()))})
             headers = {"Content-Type": "application/octet-stream"}

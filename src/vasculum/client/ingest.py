@@ -15,6 +15,7 @@ from vasculum.api.jobs import Job
 from vasculum.client.exchange import ExchangeCalls
 from vasculum.client.jobs import JobCalls
 from vasculum.client.specimens import SpecimenCalls
+from vasculum.client.transport import job_path
 from vasculum.digests import file_digest
 from vasculum.errors import BadInput, NotFound, TooLarge
 from vasculum.files import IMAGE_SUFFIX, is_url, is_visible, path_parts, stem
@@ -119,7 +120,9 @@ class IngestCalls(ExchangeCalls, SpecimenCalls, JobCalls):
                 if self.send_item(job.id, number, sha256=sha256).status == "waiting":
                     self.send_item(job.id, number, file)
             except (OSError, TooLarge) as error:  # one file fails alone
-                self.request("PUT", f"/v1/jobs/{job.id}/items/{number}", params={"error": shown_name(str(error))[:500]})
+                self.request(
+                    "PUT", f"{job_path(job.id)}/items/{number}", params={"error": shown_name(str(error))[:500]}
+                )
 
         try:
             for _, sent in in_order(send, enumerate(files, 1), uploads):

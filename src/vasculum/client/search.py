@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
+from vasculum.api.review import Encoders
 from vasculum.api.search import Hit, Hits, NamedIndex, NamedIndexes
 from vasculum.client.transport import File, Transport, collection_path, specimen_path
 
@@ -25,7 +26,7 @@ class SearchCalls(Transport):
 
     def encoders(self) -> list[str]:
         """The models that `put_index` may name."""
-        return list(self.request("GET", "/v1/encoders").json()["models"])
+        return self._call(Encoders, "GET", "/v1/encoders").models
 
     def indexes(self, collection: str) -> list[NamedIndex]:
         return self._call(NamedIndexes, "GET", f"{collection_path(collection)}/indexes").indexes

@@ -39,7 +39,7 @@ class Guard:
         limit = self.settings.max_upload_bytes
         try:
             await self.authenticate(request)
-            _check_size(int(request.headers.get("content-length", 0)), limit)
+            check_size(int(request.headers.get("content-length", 0)), limit)
             if "\0" in scope["path"] or b"%00" in scope["query_string"]:
                 raise BadInput("The address holds a NUL character.")
             if self.in_flight >= self.settings.max_requests and scope["path"] != "/metrics":
@@ -54,7 +54,7 @@ class Guard:
             self.in_flight -= 1
 
 
-def _check_size(size: int, limit: int) -> None:
+def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise TooLarge(f"The request is larger than the limit of {limit:,} bytes.")
 
@@ -67,13 +67,13 @@ def _counting(scope: Scope, receive: Receive, limit: int) -> Receive:
         nonlocal received
         message = await receive()
         received += len(message.get("body", b""))
-        _check_size(received, min(limit, MAX_JSON_BYTES) if _takes_json(scope) else limit)
+        check_size(received, min(limit, MAX_JSON_BYTES) if takes_json(scope) else limit)
         return message
 
     return counted
 
 
-def _takes_json(scope: Scope) -> bool:
+def takes_json(scope: Scope) -> bool:
     """Such a body is held in memory, whatever type the request gives it. Files go to disk."""
     body = getattr(scope.get("route"), "body_field", None)
     return body is not None and not isinstance(body.field_info, Form)

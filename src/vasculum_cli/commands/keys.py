@@ -37,11 +37,11 @@ def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="As `vasculu
 
 
 def _keys() -> "Keys":
-    from vasculum_gateway.catalogue.database import Catalogue
+    from vasculum_gateway.catalogue.database import Catalogue, lacks_catalogue
     from vasculum_gateway.keys import Keys
     from vasculum_gateway.settings import GatewaySettings
 
     settings = GatewaySettings()
-    if not settings.database_url and not (settings.data_dir / "catalogue.sqlite").exists():
+    if lacks_catalogue(settings):
         note(f"There was no installation in {settings.data_dir}. If the server has run, set its VASCULUM_DATA_DIR.")
     return Keys(Catalogue(settings))

@@ -18,7 +18,7 @@ from sqlalchemy.orm import Session
 from vasculum.errors import BadInput, Conflict, NotFound
 from vasculum_gateway.backup import files, tables
 from vasculum_gateway.backup.files import Advance as Advance
-from vasculum_gateway.catalogue.database import Catalogue
+from vasculum_gateway.catalogue.database import Catalogue, lacks_catalogue
 from vasculum_gateway.catalogue.tables import CollectionRow, ImageRow, SpecimenRow
 from vasculum_gateway.image_store import ImageStore, original_key, thumbnail_key
 from vasculum_gateway.settings import GatewaySettings
@@ -47,7 +47,7 @@ class Summary:
 
 
 def back_up(settings: GatewaySettings, folder: Path, advance: Advance = lambda: None) -> Summary:
-    if not settings.database_url and not (settings.data_dir / "catalogue.sqlite").exists():
+    if lacks_catalogue(settings):
         raise NotFound(f"There is no installation in {settings.data_dir}. Is that the server's VASCULUM_DATA_DIR?")
     catalogue, store = Catalogue(settings), ImageStore(settings)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -19,7 +19,13 @@ from vasculum.local import private
 from vasculum_gateway.settings import GatewaySettings
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+_FILE = "catalogue.sqlite"
 _ADVISORY_LOCK = 0x76617363
+
+
+def lacks_catalogue(settings: GatewaySettings) -> bool:
+    """Opening one would then make it, empty."""
+    return not settings.database_url and not (settings.data_dir / _FILE).exists()
 
 
 def database_url(settings: GatewaySettings, local_file: str) -> URL:
@@ -32,7 +38,7 @@ def database_url(settings: GatewaySettings, local_file: str) -> URL:
 class Catalogue:
     def __init__(self, settings: GatewaySettings) -> None:
         self.engine = create_engine(
-            database_url(settings, "catalogue.sqlite"),
+            database_url(settings, _FILE),
             pool_size=8,
             max_overflow=-1,  # the guard bounds the requests in progress
             pool_pre_ping=bool(settings.database_url),

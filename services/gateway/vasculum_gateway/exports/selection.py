@@ -12,7 +12,7 @@ from vasculum.api.exports import PUBLICATION_FORMATS, ExportOptions
 from vasculum.api.specimens import CollectionSettings, Layer
 from vasculum.darwin_core import TERMS, Record
 from vasculum.errors import Forbidden
-from vasculum.reading import SURE
+from vasculum.reading import NEVER_PROOFREAD, SURE
 from vasculum_gateway import specimens
 from vasculum_gateway.agreement import iso_country
 from vasculum_gateway.catalogue.exchange import ExportMarkRow
@@ -114,7 +114,7 @@ class Selection:
             return Shown(row, record, withheld, [], [], history)
         sources = merge(row.reading["record"], row.supplied, row.corrected).sources
         filled = [term for term in record if sources.get(term) == "read"]
-        unchecked = [term for term in filled if not row.reviewed_at or term == "verbatimLabel"]  # nobody proofreads it
+        unchecked = [term for term in filled if not row.reviewed_at or term == NEVER_PROOFREAD]
         unsure = [term for term in unchecked if confidence(row, term) < SURE]
         if self.scope.options.sure:
             record = {term: value for term, value in record.items() if term not in unsure}

@@ -11,7 +11,7 @@ from vasculum.api.review import ErrorRate, Sample
 from vasculum.api.specimens import Specimen
 from vasculum.darwin_core import TERMS, Record
 from vasculum.errors import Conflict
-from vasculum.reading import SURE
+from vasculum.reading import NEVER_PROOFREAD, SURE
 from vasculum_gateway import corrections
 from vasculum_gateway.catalogue.review import BatchRow, MemberRow
 from vasculum_gateway.catalogue.tables import SpecimenRow
@@ -71,7 +71,7 @@ def accept(session: Session, row: SpecimenRow, terms: Collection[str], caller: C
         term: value for term, value in _sure_values(specimen).items() if term in terms or earlier.get(term) == value
     }
     read = {term for term, layer in specimen.sources.items() if layer == "read"}
-    if row.doubt or read - {*accepted, "verbatimLabel"}:  # nobody proofreads the whole text
+    if row.doubt or read - {*accepted, NEVER_PROOFREAD}:
         return False
     corrections.accept_unseen(session, row, caller.holder)
     return True

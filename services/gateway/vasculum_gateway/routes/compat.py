@@ -9,9 +9,9 @@ from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, ValidationError
 
-from vasculum.errors import BadInput, TooLarge, VasculumError, faults
+from vasculum.errors import BadInput, VasculumError, faults
 from vasculum.files import file_name, is_url
-from vasculum.service.guard import MAX_JSON_BYTES
+from vasculum.service.guard import MAX_JSON_BYTES, check_size
 from vasculum.service.problems import PROBLEM_JSON, Problem
 from vasculum_gateway import vouchervision
 from vasculum_gateway.access import Reader, TheGateway, Uploaded
@@ -66,8 +66,7 @@ async def _json_or_form(request: Request) -> UrlRequest:
     body = bytearray()
     async for piece in request.stream():
         body += piece
-        if len(body) > MAX_JSON_BYTES:
-            raise TooLarge(f"The request is larger than the limit of {MAX_JSON_BYTES:,} bytes.")
+        check_size(len(body), MAX_JSON_BYTES)
     return UrlRequest.model_validate_json(body)
 
 

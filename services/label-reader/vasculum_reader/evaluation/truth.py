@@ -1,7 +1,6 @@
 """Reads transcribed sheets from JSON lines or from a table, for scoring and for training."""
 
 import codecs
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -17,7 +16,7 @@ from vasculum.darwin_core import TERMS
 from vasculum.errors import BadInput, NotFound
 from vasculum.files import IMAGE_SUFFIX
 from vasculum.images import ImageSource
-from vasculum.tables import read_table
+from vasculum.tables import plain_header, read_table
 from vasculum_reader.engines.fields import HER_T_KEYS
 from vasculum_reader.evaluation.spelling import respell
 
@@ -82,15 +81,11 @@ def json_lines(file: Path) -> Iterator[dict[str, Any]]:
 
 
 def darwin_core_values(row: Mapping[str, Any]) -> dict[str, str]:
-    named = ((_TERMS.get(_plain(header)), cell) for header, cell in row.items())
+    named = ((_TERMS.get(plain_header(header)), cell) for header, cell in row.items())
     return {term: text for term, cell in named if term and (text := _text(cell))}
 
 
-def _plain(header: str) -> str:
-    return re.sub(r"^.*[:/]|[\W_]", "", header.lower())
-
-
-_TERMS = {_plain(key): term for key, term in ({term: term for term in TERMS} | HER_T_KEYS).items()}
+_TERMS = {plain_header(key): term for key, term in ({term: term for term in TERMS} | HER_T_KEYS).items()}
 
 
 def _text(cell: Any) -> str:
@@ -111,7 +106,7 @@ def _unnested(row: Any) -> dict[str, Any]:
 
 
 def transcribed_row(row: Mapping[str, Any], place: str) -> Transcribed:
-    cells = {_plain(header): cell for header, cell in row.items() if _text(cell)}
+    cells = {plain_header(header): cell for header, cell in row.items() if _text(cell)}
     record, text = darwin_core_values(row), str(cells.get("text") or cells.get("verbatimlabel") or "")
     file = next((str(cells[column]).split("|")[0].strip() for column in _IMAGE_COLUMNS if column in cells), None)
     name = file or next((str(cells[column]) for column in _NAME_COLUMNS if column in cells), place)

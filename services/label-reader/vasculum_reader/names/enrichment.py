@@ -9,8 +9,9 @@ from vasculum.darwin_core import Record
 from vasculum.text import plain_words
 from vasculum_reader.names.checklist import Checklist
 from vasculum_reader.names.parsing import Name
+from vasculum_reader.names.synonymy import TWICE_NAMED
 
-_OLD_FAMILIES = "compositae cruciferae gramineae guttiferae labiatae leguminosae palmae umbelliferae"
+_OLD_FAMILIES = [old.lower() for old, _ in TWICE_NAMED]
 
 
 def with_listed_spelling(name: Name, checklist: Checklist, faint_author: bool) -> Name:
@@ -57,7 +58,7 @@ def family_name(written: str, checklist: Checklist | None) -> str | None:
     listed = checklist.families if checklist else []
     if near := process.extractOne(family, listed, scorer=OSA.distance, score_cutoff=len(family) // 5):
         return near[0]
-    return family if family.lower().endswith(("aceae", *_OLD_FAMILIES.split())) else None
+    return family if family.lower().endswith(("aceae", *_OLD_FAMILIES)) else None
 
 
 def _letters(author: str) -> str:

@@ -15,7 +15,7 @@ import httpx
 
 from vasculum.errors import BadInput
 from vasculum.packed import unpacking
-from vasculum.tables import read_table
+from vasculum.tables import plain_header, read_table
 from vasculum.text import fold
 from vasculum_reader.names.checklist import versions
 from vasculum_reader.names.parsing import parse_name
@@ -127,7 +127,7 @@ def _download(url: str, scratch: Path) -> Path:
 def _rows(path: Path, families: set[str]) -> Iterator[tuple[object, ...]]:
     rows = read_table(path)
     first = next(rows, {})
-    headers = {re.sub(r"^.*[:/]|[\W_]", "", header.lower()): header for header in first}
+    headers = {plain_header(header): header for header in first}
     columns = [next((headers[each] for each in spellings if each in headers), "") for spellings in _COLUMNS.values()]
     genus_column = headers.get("genus", "")
     epithet_column = headers.get("specificepithet") or headers.get("species", "")

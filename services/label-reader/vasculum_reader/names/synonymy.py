@@ -8,7 +8,7 @@ from vasculum_reader.names.checklist import Checklist, Entry
 from vasculum_reader.names.parsing import Name, parse_name
 
 # The code of nomenclature allows both names of these families.
-_TWICE_NAMED = [
+TWICE_NAMED = [
     *(("Compositae", "Asteraceae"), ("Cruciferae", "Brassicaceae"), ("Gramineae", "Poaceae")),
     *(("Guttiferae", "Clusiaceae"), ("Labiatae", "Lamiaceae"), ("Leguminosae", "Fabaceae")),
     *(("Palmae", "Arecaceae"), ("Umbelliferae", "Apiaceae")),
@@ -20,7 +20,7 @@ def with_synonyms(listed: Iterable[str], checklist: Checklist | None) -> list[st
     found: dict[str, None] = {}
     for name in filter(None, map(_parsed, listed)):
         found[name.canonical] = None
-        families = next((pair for pair in _TWICE_NAMED if name.genus in pair), (name.genus,))
+        families = next((pair for pair in TWICE_NAMED if name.genus in pair), (name.genus,))
         if not name.epithet and families[-1].endswith("aceae"):
             found |= dict.fromkeys((*families, *(checklist.members(families) if checklist else ())))
         elif checklist:
